@@ -60,6 +60,9 @@ describe.concurrent("accept and report", { timeout: 600_000 }, () => {
     expect(stdout).toMatch(/test\/cloud\n {4}Stillpoint \d/);
     expect(stdout).toContain("size: diverged\n      sent       100\n      read back  50");
     expect(stdout).not.toMatch(/hunt|^# not/m);
+    // No other tool can run a TypeScript provider.
+    expect(stdout).toMatch(/## Arguments\n[^#]*"size": 100/);
+    expect(stdout).not.toContain("main.tf.json");
     expect(JSON.parse((await project.succeed("report", "disk.main", "--json")).stdout)).toMatchObject({
       arguments: { size: 100, password: "(secret)" },
       sent: { size: 100 },
