@@ -173,6 +173,6 @@ function describeOrigin(origin: Origin, cwd: string): string {
     case "retry":
       return "tried again";
     case "undone":
-      return "settled before; this update undoes it";
+      return "a known difference; this update undoes it";
   }
 }
