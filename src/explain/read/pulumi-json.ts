@@ -1,3 +1,4 @@
+import { NOT_KNOWN, SIGNATURE_KEY, SIGNATURES } from "../../knowledge/other-tools/pulumi.ts";
 import { childAt, type Path, parsePath } from "../../values/path.ts";
 import {
   isObject,
@@ -13,11 +14,6 @@ import { type ForeignPlan, NEW_SECRET, UNSEEN, type Unparsed } from "../model.ts
 import { overlapsAny, valueKey } from "../values.ts";
 import { asList, asObject, asText, field } from "./json-document.ts";
 import { isKnownOp, mergeSteps, type PulumiStep, typeOfUrn } from "./pulumi-steps.ts";
-
-// The constants by which Pulumi's checkpoint format marks an unknown and a secret.
-const UNKNOWN_TEXT = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
-const SIGNATURE_KEY = "4dabf18193072939515e22adb298388d";
-const SECRET_SIGNATURE = "1b47061264138c4ac30d75fd1eb44270";
 
 /** Reads the output of `pulumi preview --json`. */
 export function readPulumiJson(document: ObjectValue): ForeignPlan {
@@ -115,8 +111,8 @@ function renewSecrets(value: Value, path: Path, isChanged: (path: Path) => boole
 }
 
 function decode(value: Value): Value {
-  if (value === UNKNOWN_TEXT) return UNKNOWN;
-  if (value === "[secret]" || field(value, SIGNATURE_KEY) === SECRET_SIGNATURE) return MASKED;
+  if (value === NOT_KNOWN) return UNKNOWN;
+  if (value === "[secret]" || field(value, SIGNATURE_KEY) === SIGNATURES.secret) return MASKED;
   const inner = mapChildren(value, decode);
   if (!isObject(inner)) return inner;
   return Object.fromEntries(Object.entries(inner).filter(([key]) => key !== "__defaults" && key !== "__meta"));

@@ -1,16 +1,9 @@
+import { NOT_KNOWN, SIGNATURE_KEY, SIGNATURES } from "../../knowledge/other-tools/pulumi.ts";
 import { parseJson } from "../../values/json.ts";
 import type { Path } from "../../values/path.ts";
 import { StillpointError } from "../../values/problem.ts";
 import type { Secrets } from "../../values/secrets.ts";
 import { isObject, mapChildren, type ObjectValue, type Value } from "../../values/value.ts";
-
-// Pulumi marks what JSON cannot say with a signature under this key.
-const SIGNATURE = "4dabf18193072939515e22adb298388d";
-const SECRET = "1b47061264138c4ac30d75fd1eb44270";
-const ASSET = "c44067f5952c0a294b673a41bacd8c17";
-const ARCHIVE = "0def7320c3a5731c473e5ecbe6d01bc7";
-const RESOURCE = "5cf8f73096256a8f31e491e813e4eb8e";
-const NOT_KNOWN = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
 
 const MAX_DEPTH = 200;
 
@@ -32,18 +25,18 @@ export function readProperties(stored: ObjectValue): Properties {
     if (depth > MAX_DEPTH) throw new StillpointError(`The export nests values more than ${MAX_DEPTH} deep.`);
     const inner = (child: Value, step: string | number) => read(child, [...path, step], depth + 1);
     if (!isObject(value)) return value === NOT_KNOWN ? null : mapChildren(value, inner);
-    switch (value[SIGNATURE]) {
+    switch (value[SIGNATURE_KEY]) {
       case undefined: {
         const { __defaults, ...given } = value;
         return mapChildren(given, inner);
       }
-      case SECRET:
+      case SIGNATURES.secret:
         secrets.push(path);
         return read(opened(value), path, depth + 1);
-      case RESOURCE:
+      case SIGNATURES.resource:
         return value.id || (value.urn ?? null);
-      case ASSET:
-      case ARCHIVE: {
+      case SIGNATURES.asset:
+      case SIGNATURES.archive: {
         const file = fileOf(value);
         if (file !== value.path) missingFiles.push(file);
         return file;
@@ -75,8 +68,8 @@ function opened({ plaintext, value }: ObjectValue): Value {
 }
 
 /** Providers take the path of a file. Pulumi makes one, named by its hash, of a text, a URL or a folder. */
-function fileOf({ [SIGNATURE]: kind, path, hash }: ObjectValue): string {
-  if (typeof path === "string" && path !== "" && (kind === ASSET || /\.(zip|jar)$/i.test(path))) return path;
+function fileOf({ [SIGNATURE_KEY]: kind, path, hash }: ObjectValue): string {
+  if (typeof path === "string" && path !== "" && (kind === SIGNATURES.asset || /\.(zip|jar)$/i.test(path))) return path;
   const name = typeof hash === "string" && /^\w+$/.test(hash) ? hash.slice(0, 16) : "asset";
-  return `assets/${name}${kind === ARCHIVE ? ".zip" : ""}`;
+  return `assets/${name}${kind === SIGNATURES.archive ? ".zip" : ""}`;
 }

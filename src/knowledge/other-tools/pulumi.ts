@@ -79,3 +79,15 @@ export const hasOwnRegion = (type: string) => type.startsWith("aws_");
 export const ALL_TAGS = { own: "tags", all: "tags_all" } as const;
 
 export const MANIFEST = { type: "kubernetes_manifest", lookup: "kubernetes_resource" } as const;
+
+/** Pulumi marks what JSON cannot say with one of these, under the key `SIGNATURE_KEY`. */
+export const SIGNATURES = {
+  secret: "1b47061264138c4ac30d75fd1eb44270",
+  asset: "c44067f5952c0a294b673a41bacd8c17",
+  archive: "0def7320c3a5731c473e5ecbe6d01bc7",
+  resource: "5cf8f73096256a8f31e491e813e4eb8e",
+} as const;
+export const SIGNATURE_KEY = "4dabf18193072939515e22adb298388d";
+
+/** The text that stands for a value which is not known yet. */
+export const NOT_KNOWN = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
