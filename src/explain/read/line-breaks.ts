@@ -1,3 +1,5 @@
+import { KEY } from "./terraform-heading.ts";
+
 // Logs, webhooks and chat tools put a whole plan on one line, with its line breaks escaped or turned into spaces.
 
 /** `\n` in JSON, `%0A` in a workflow's outputs, and `<br>` in a page. */
@@ -10,7 +12,6 @@ const RUN_TOGETHER = /[-+~] resource "[^"]{1,200}" "[^"]{1,200}" \{ +(?!# forces
 /** A value may quote a plan. */
 const VALUE_LINE = /^\s*(?:[-+~!] +)?(?:[\w./-]+|"[^"]{1,400}") +=\s/;
 
-const KEY = String.raw`(?:[\w./-]{1,200}|"[^"]{1,400}")`;
 const SIGN = String.raw`(?:-/\+|\+/-|<=|[-+~])`;
 /** The tokens of a plan, each as long as it must be to stay on one line. */
 const TOKEN = new RegExp(

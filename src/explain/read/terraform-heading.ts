@@ -47,6 +47,9 @@ export const SIGNS = new Map<string, Action>([
 /** Markdown turns a leading `-` or `+` into one of these. */
 export const BULLET = "[*•◦▪●○]";
 
+/** The name of an attribute, or a map's quoted key. */
+export const KEY = String.raw`(?:[\w./-]{1,200}|"[^"]{1,400}")`;
+
 export interface Heading {
   readonly address: string;
   readonly action: Listing;

@@ -6,13 +6,13 @@ import {
   BULLET,
   CAUSES,
   type Heading,
+  KEY,
   type Listing,
   type Opening,
   readHeading,
   readOpening,
 } from "./terraform-heading.ts";
 
-const KEY = String.raw`(?:[\w./-]{1,200}|"[^"]{1,400}")`;
 const SIGNED = new RegExp(String.raw`^(?:[-+~!]|${BULLET}) +(?:${KEY} += |(?:[\w-]+ )?\{|".*",(?: #.*)?$)`);
 /** A line whose sign was lost. */
 const UNSIGNED_EDIT = new RegExp(`^${KEY} += .*(?: -> |# forces replacement$)`);

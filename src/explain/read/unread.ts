@@ -1,6 +1,6 @@
 import type { ForeignPlan, Unparsed } from "../model.ts";
 import { excerpt, stray } from "./paste.ts";
-import { BULLET } from "./terraform-heading.ts";
+import { BULLET, KEY } from "./terraform-heading.ts";
 
 // A reader may pass over any line, since a paste is mostly prose. So each says which lines it has accounted for, and
 // whatever else looks like a change, an action or a failure is reported here.
@@ -12,7 +12,6 @@ export interface TextPlan extends ForeignPlan {
 
 /** A mark stands near the start of its line, and a line may be megabytes long. */
 const LOOKED_AT = 2000;
-const NAME = String.raw`(?:[\w./-]{1,200}|"[^"]{1,400}")`;
 const ADDRESS = String.raw`\b[a-z\d]{1,50}_\w{1,200}\.[\w-]{1,200}`;
 
 const CHANGE = new RegExp(
@@ -20,8 +19,8 @@ const CHANGE = new RegExp(
     // Signs that no list in prose has.
     String.raw`^(?:~|-/\+|\+/-|\+-|\+\+) +[\w"[{(├└│]`,
     // A value, a block, a member, an address or a row of a table.
-    String.raw`^(?:[-+!]|${BULLET}) +(?:${NAME} += |(?:[\w-]+ )?\{|".*",$)`,
-    String.raw`^[-+!=]{1,2} +(?:\[\d+\]: |${NAME} *: (?:["[{(]|\S+$)|(?:module\.\S+\.)?${ADDRESS}(?:\S*$|\S* \()|[ │├└─]*[\w-]+:[\w./-]+:\w)`,
+    String.raw`^(?:[-+!]|${BULLET}) +(?:${KEY} += |(?:[\w-]+ )?\{|".*",$)`,
+    String.raw`^[-+!=]{1,2} +(?:\[\d+\]: |${KEY} *: (?:["[{(]|\S+$)|(?:module\.\S+\.)?${ADDRESS}(?:\S*$|\S* \()|[ │├└─]*[\w-]+:[\w./-]+:\w)`,
     // These are plain behind any prefix.
     String.raw`[-+~] resource "|# forces replacement|\(forces new resource\)`,
     // Warnings quote the configuration, whose `for` expressions have arrows too.
