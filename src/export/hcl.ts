@@ -1,3 +1,4 @@
+import { printAssignments } from "../hcl/syntax/index.ts";
 import { unicodeEscape } from "../report/text.ts";
 import { numberText } from "../values/number.ts";
 import type { Path } from "../values/path.ts";
@@ -84,19 +85,11 @@ function printBlock({ type, labels, body, comment }: HclBlock, indent: string): 
   return comment === undefined ? text : `${indent}# ${comment.replace(/[\p{Cc}\p{Zl}\p{Zp}]/gu, " ")}\n${text}`;
 }
 
-/** Lines up the equals signs of neighbouring one-line values, as `terraform fmt` does. */
 function assignments(entries: readonly (readonly [string, Hcl])[], indent: string): string {
-  const runs: { key: string; text: string }[][] = [[]];
-  for (const [key, value] of entries) {
-    const line = { key, text: printExpression(value, indent) };
-    if (line.text.includes("\n")) runs.push([line], []);
-    else runs.at(-1)?.push(line);
-  }
-  const lines = runs.flatMap((run) => {
-    const width = run.reduce((widest, { key }) => Math.max(widest, [...key].length), 0);
-    return run.map(({ key, text }) => `${indent}${key}${" ".repeat(width - [...key].length)} = ${text}`);
-  });
-  return lines.join("\n");
+  return printAssignments(
+    entries.map(([key, value]) => [key, printExpression(value, indent)]),
+    indent,
+  );
 }
 
 function objectKey(key: string): string {

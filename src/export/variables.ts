@@ -1,4 +1,5 @@
 import { Names, snakeCase } from "../program/identifiers.ts";
+import { RESERVED_VARIABLES } from "../terraform/config/named-values.ts";
 import { toPlainJson } from "../values/json.ts";
 import type { Value } from "../values/value.ts";
 import { type Body, type Hcl, type HclBlock, literal, name } from "./hcl.ts";
@@ -11,12 +12,9 @@ interface Variable {
   isSaved: boolean;
 }
 
-/** Terraform keeps these for the arguments of a module block. */
-const RESERVED = ["source", "version", "providers", "count", "for_each", "lifecycle", "depends_on", "locals"];
-
 /** The secrets of an export. None of them is written into a .tf file. */
 export class Variables {
-  readonly #names = new Names(RESERVED, "_");
+  readonly #names = new Names(RESERVED_VARIABLES, "_");
   readonly #all = new Map<string, Variable>();
 
   get blocks(): HclBlock[] {

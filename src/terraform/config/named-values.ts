@@ -16,7 +16,17 @@ import { layersOf, mergedContent, requiredIn } from "./layers.ts";
 import type { Output, Variable } from "./model.ts";
 
 const DESCRIBING = ["description", "deprecated", "sensitive", "ephemeral"];
-const RESERVED = ["source", "version", "providers", "count", "for_each", "lifecycle", "depends_on", "locals"];
+/** Terraform keeps these names for the arguments of a module block. */
+export const RESERVED_VARIABLES = [
+  "source",
+  "version",
+  "providers",
+  "count",
+  "for_each",
+  "lifecycle",
+  "depends_on",
+  "locals",
+];
 
 /** A block, then those that override it. */
 export type Overridden = readonly [Block, ...Block[]];
@@ -43,7 +53,7 @@ export function readVariable(blocks: Overridden): Variable {
     nullable: flagIn(content, "nullable") ?? true,
     validations: conditionsIn(content, "validation"),
   };
-  if (RESERVED.includes(variable.name))
+  if (RESERVED_VARIABLES.includes(variable.name))
     throw errorAt(variable.range, `"${variable.name}" cannot name a variable, since a module block uses it.`);
   const fallback = content.attributes.get("default")?.expression;
   return fallback ? { ...variable, default: fitted(variable, evaluateConstant(fallback), fallback.range) } : variable;
