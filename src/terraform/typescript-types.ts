@@ -1,9 +1,7 @@
+import { ARGUMENT_NAMES, ATTRIBUTE_NAMES } from "../program/types/declarations.ts";
 import type { Type } from "../values/schema.ts";
 import type { ModuleConfig, Output, Variable } from "./config/model.ts";
 import type { Node } from "./instances/nodes.ts";
-
-const INPUT_NAMES = { string: "Str", number: "Num", bool: "Bool", dynamic: "unknown" };
-const OUTPUT_NAMES = { string: "string", number: "number", bool: "boolean", dynamic: "unknown" };
 
 /** A module's `ModuleShape`, as TypeScript text. The outputs have the types that `validate` has found for them. */
 export function declareModule(config: ModuleConfig, outputs?: ReadonlyMap<string, Node>): string {
@@ -22,7 +20,7 @@ export function declareModule(config: ModuleConfig, outputs?: ReadonlyMap<string
 }
 
 function typeText(type: Type, isInput: boolean): string {
-  if (typeof type === "string") return (isInput ? INPUT_NAMES : OUTPUT_NAMES)[type];
+  if (typeof type === "string") return (isInput ? ARGUMENT_NAMES : ATTRIBUTE_NAMES)[type];
   if (type[0] === "tuple") return `readonly [${type[1].map((item) => typeText(item, isInput)).join(", ")}]`;
   if (type[0] === "map") return `Dict<${typeText(type[1], isInput)}>`;
   if (type[0] !== "object") return `ReadonlyArray<${typeText(type[1], isInput)}>`;

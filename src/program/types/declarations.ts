@@ -14,8 +14,8 @@ type Blocks<T> = T | readonly T[];
 type Opt<T> = Input<T> | null | undefined;
 `;
 
-const ARGUMENT_NAMES = { string: "Str", number: "Num", bool: "Bool", dynamic: "unknown" };
-const ATTRIBUTE_NAMES = { string: "string", number: "number", bool: "boolean", dynamic: "unknown" };
+export const ARGUMENT_NAMES = { string: "Str", number: "Num", bool: "Bool", dynamic: "unknown" };
+export const ATTRIBUTE_NAMES = { string: "string", number: "number", bool: "boolean", dynamic: "unknown" };
 const GROUPS: Readonly<Record<Kind, string>> = { resource: "resources", data: "data", ephemeral: "ephemeral" };
 
 type Side = "args" | "attributes";
