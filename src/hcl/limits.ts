@@ -10,7 +10,7 @@ export const MAX_NESTING = 500;
 export const MAX_STRING_LENGTH = 128 * 1024 * 1024;
 
 /** Elements in one value, at any depth, and turns of all the loops in one expression. */
-export const MAX_EXPANSION = 2_000_000;
+const MAX_EXPANSION = 2_000_000;
 
 /** Digits in a number, and the power of ten past which it is refused, either way. */
 export const MAX_DECIMAL_EXPONENT = 10_000;

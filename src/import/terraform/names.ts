@@ -14,7 +14,7 @@ export function providerNameOf({ source, calls, alias, key }: TerraformProvider)
 }
 
 /** In a TypeScript program, each module is a scope. */
-export function withProgramAddress(object: TerraformObject): TerraformObject {
+function withProgramAddress(object: TerraformObject): TerraformObject {
   const { module, type, name, key } = object;
   const address = formatAddress({ scopes: module.scopes, kind: "resource", type, name: name + keyText(key) });
   return { ...object, address };

@@ -74,7 +74,7 @@ export function translate(expression: Expression, scope: Scope): Translated {
 }
 
 /** Undefined when the outermost operation has no equal in TypeScript. */
-export function natively(expression: Expression, scope: Scope): Translated | undefined {
+function natively(expression: Expression, scope: Scope): Translated | undefined {
   const inner = (part: Expression) => translate(part, scope);
   const hidden = scope.root.hidden?.(expression);
   if (hidden) return hidden;
@@ -168,18 +168,18 @@ function following(start: Translated | undefined, steps: readonly (Step | Expres
 }
 
 /** `fixed` is the key where it is written out. */
-export interface Key extends Translated {
+interface Key extends Translated {
   readonly fixed?: string;
 }
 
-export function keyOf(step: Step | Expression, scope: Scope): Key {
+function keyOf(step: Step | Expression, scope: Scope): Key {
   if (step.kind === "attribute") return { js: text(step.name), shape: STRING, fixed: step.name };
   const key = step.kind === "key" ? step.key : step;
   const fixed = key.kind === "string" ? key.value : key.kind === "number" ? key.text : undefined;
   return { ...translate(key, scope), fixed };
 }
 
-export function accessText({ js, shape, fixed }: Key): Js["source"] {
+function accessText({ js, shape, fixed }: Key): Js["source"] {
   return fixed !== undefined && shape.kind === "string" ? propertyAccess(fixed) : ["[", js.source, "]"];
 }
 

@@ -14,7 +14,7 @@ import { isRevisionOf, sameName } from "./names.ts";
 import { isOrderFree } from "./order.ts";
 import { argumentOf } from "./words.ts";
 
-export const REVISION = "revision";
+const REVISION = "revision";
 const ORDER = "order";
 const CASE = "case";
 

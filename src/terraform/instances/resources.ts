@@ -32,7 +32,7 @@ import { type Instance, Repeated } from "./repetition.ts";
 
 const KIND_NAMES = { resource: "resource type", data: "data source", ephemeral: "ephemeral type" };
 
-export const sensitivePatterns = remembered(
+const sensitivePatterns = remembered(
   (block: Block): Secrets => fieldPatterns(block, (field) => field.sensitive === true),
 );
 

@@ -36,7 +36,7 @@ export function inheritedState(state: TerraformState, root: ModuleConfig): State
 }
 
 /** All that does not depend on how the program names its providers and resources. */
-export function inheritedRecord(object: TerraformObject): Omit<ResourceRecord, "provider" | "dependencies"> {
+function inheritedRecord(object: TerraformObject): Omit<ResourceRecord, "provider" | "dependencies"> {
   const { address, deposed, type, stored, tainted, secrets, provider } = object;
   const { own, ours: ledger } = splitPrivate(Buffer.from(stored.private ?? "", "base64"));
   return {
