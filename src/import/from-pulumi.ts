@@ -26,7 +26,8 @@ export interface PulumiImportOptions extends ImportOptions {
   readonly types?: ReadonlyMap<string, string>;
 }
 
-interface Placed {
+/** A Pulumi resource, with the provider, type and address that it gets here. */
+interface MappedResource {
   readonly resource: PulumiResource;
   readonly connection: Connection;
   readonly type: string;
@@ -49,7 +50,7 @@ export async function importPulumi(
     const current = byUrn(resources);
     const addresses = new Addresses(current);
     const providers = new Providers(resources, session.connections);
-    const placed: Placed[] = [];
+    const mapped: MappedResource[] = [];
     const namesakeOf = namesakeFinder(objects);
     for (const resource of objects) {
       const message = whyLeftAlone(resource, resource.delete ? namesakeOf(resource) : undefined);
@@ -62,13 +63,13 @@ export async function importPulumi(
         requireImportable(resource, current);
         const connection = await providers.connect(resource, given);
         const type = terraformTypeOf(resource, connection, given);
-        placed.push({ resource, connection, type, address: addresses.of(resource, type) });
+        mapped.push({ resource, connection, type, address: addresses.of(resource, type) });
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;
         session.failures.push({ address: labelOf(resource), message: error.message });
       }
     }
-    const imported = await session.each(withoutFinished(session, placed), (one) => takeOver(session, one, providers));
+    const imported = await session.each(withoutFinished(session, mapped), (one) => takeOver(session, one, providers));
     return finish(session, withDependencies(imported, current, addresses), outputsOf(resources));
   });
 }
@@ -86,7 +87,7 @@ function whyLeftAlone({ external, delete: isDoomed }: PulumiResource, namesake: 
   return `Pulumi was to delete an old object that has the id of ${labelOf(namesake)}, which is in use. It is left alone. If it is another object, delete it yourself.`;
 }
 
-function withoutFinished(session: Session, all: readonly Placed[]): Placed[] {
+function withoutFinished(session: Session, all: readonly MappedResource[]): MappedResource[] {
   const isRepeat = wasImported(all, session.state);
   return all.filter((one) => {
     const { resource, address } = one;
@@ -133,14 +134,14 @@ function terraformTypeOf(resource: PulumiResource, { schemas }: Connection, give
   return typeOf({ token, properties, renames: recordedRenames(outputs), given }, schemas);
 }
 
-async function takeOver(session: Session, placed: Placed, providers: Providers): Promise<Imported> {
-  const { resource, connection, type, address } = placed;
+async function takeOver(session: Session, mapped: MappedResource, providers: Providers): Promise<Imported> {
+  const { resource, connection, type, address } = mapped;
   const schema = schemaOf(connection, type);
   const region = providers.setting(resource, "region") ?? connection.config.region ?? null;
   const { object, secrets, pathOf, warnings, ...taken } = isKubernetes(resource)
     ? await takeManifest(resource, connection, schema)
     : await takeBridged(resource, connection, { type, schema, region });
-  const plain = importedRecord(placed, connection, schema, object);
+  const plain = importedRecord(mapped, connection, schema, object);
   const record = {
     ...plain,
     deposed: resource.delete ? deposedKey(resource) : undefined,
