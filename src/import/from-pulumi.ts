@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import type { Workspace } from "../engine/run/workspace.ts";
-import { MANIFEST } from "../knowledge/other-tools/pulumi.ts";
+import { MANIFEST } from "../knowledge/other-tools/pulumi-kubernetes.ts";
 import { type Output, objectKey } from "../state/model.ts";
 import { toPlainJson } from "../values/json.ts";
 import { StillpointError, suggestion } from "../values/problem.ts";

@@ -78,8 +78,6 @@ export const hasOwnRegion = (type: string) => type.startsWith("aws_");
 /** Version 6 of Pulumi's AWS provider marks this sum of all tags as secret, whatever is in it. */
 export const ALL_TAGS = { own: "tags", all: "tags_all" } as const;
 
-export const MANIFEST = { type: "kubernetes_manifest", lookup: "kubernetes_resource" } as const;
-
 /** Pulumi marks what JSON cannot say with one of these, under the key `SIGNATURE_KEY`. */
 export const SIGNATURES = {
   secret: "1b47061264138c4ac30d75fd1eb44270",
