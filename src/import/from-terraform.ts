@@ -3,31 +3,27 @@ import { dirname, relative, resolve } from "node:path";
 import { hasMoved } from "../engine/commands/beside-terraform.ts";
 import type { Workspace } from "../engine/run/workspace.ts";
 import type { VariableSetting } from "../program/params.ts";
-import { type Output, objectKey, type ResourceRecord } from "../state/model.ts";
+import type { Output, ResourceRecord } from "../state/model.ts";
 import { takenOverIn } from "../state/ownership/projects.ts";
-import { readTerraformState, type TerraformState, terraformOutputs } from "../state/terraform.ts";
+import { readTerraformState, type TerraformState } from "../state/terraform.ts";
 import { TERRAFORM_PROVIDER } from "../terraform/builtin/source.ts";
 import { CONFIGURATION_NAME, holdsObjects, RETIRE } from "../terraform/root/folder.ts";
 import { parseAlias } from "../terraform/state/addresses.ts";
 import { filePlace } from "../terraform/state/backends.ts";
 import { readFolderState, requireUnlocked } from "../terraform/state/folder-state.ts";
-import { dependencyFinder, objectsOf, type TerraformObject, terraformAddress } from "../terraform/state/objects.ts";
+import { objectsOf } from "../terraform/state/objects.ts";
 import { inheritedState } from "../terraform/state/records.ts";
 import { frozenOutputs } from "../terraform/state/taken-over.ts";
 import { messageOf, StillpointError } from "../values/problem.ts";
-import { blockType, type Type } from "../values/schema.ts";
-import { mergeSecrets } from "../values/secrets.ts";
+import type { Type } from "../values/schema.ts";
 import { Dynamic, mapRecord } from "../values/value.ts";
-import { finish } from "./finish.ts";
-import { type Found, importedRecord } from "./found.ts";
 import { type ImportOptions, type ImportResult, providerKey } from "./model.ts";
-import { secretPattern } from "./secrets.ts";
-import { type Session, schemaOf, withSession } from "./session.ts";
+import { type Session, withSession } from "./session.ts";
 import { Configuration } from "./terraform/configuration.ts";
 import { checkCopy } from "./terraform/copies.ts";
-import { importableObjects, providerNameOf } from "./terraform/names.ts";
 import { settingsOf } from "./terraform/provider-settings.ts";
 import { canTranslate, type Estate, importTranslated, providerInProgram } from "./terraform/translated.ts";
+import { importValues } from "./terraform/untranslated.ts";
 
 export interface TerraformImportOptions extends ImportOptions {
   /** The folder from which `source` and `configuration` are found. */
@@ -191,31 +187,6 @@ function typedOutputs({ outputs }: TerraformState): Record<string, Output> {
   }));
 }
 
-/** Without a configuration to translate, the program is worked out from the objects' values. */
-async function importValues(
-  session: Session,
-  state: TerraformState,
-  configuration: Configuration,
-): Promise<ImportResult> {
-  const { objects: all, failures } = importableObjects(state);
-  const hasCarriedOn = session.hasApplied(all.filter(({ deposed }) => deposed).map(({ address }) => address));
-  const objects = all.filter((object) => !(object.deposed && hasCarriedOn) && !session.hasLeft(objectKey(object)));
-  session.failures.push(...failures);
-  warnOfWhatStaysBehind(session, state, configuration);
-  for (const { provider } of objects) {
-    const name = providerNameOf(provider);
-    await session.connections.prepare(name, () =>
-      settingsOf(provider, configuration, state, (version) => session.connections.settingsSchema(name, version)),
-    );
-  }
-  const dependenciesOf = dependencyFinder(objects);
-  const found = await session.each(objects, async (object): Promise<Found> => {
-    const taken = await takeOver(session, object, configuration);
-    return { ...taken, dependencies: dependenciesOf(object) };
-  });
-  return finish(session, found, terraformOutputs(state));
-}
-
 function configurationFolder(
   source: string | undefined,
   workspace: Workspace,
@@ -230,47 +201,4 @@ function configurationFolder(
   }
   if (!existsSync(resolve(cwd, configuration))) throw new StillpointError(`There is no folder ${configuration}.`);
   return resolve(cwd, configuration);
-}
-
-async function takeOver(session: Session, object: TerraformObject, configuration: Configuration): Promise<Found> {
-  const { address, type, name, module, deposed, tainted } = object;
-  const connection = session.connections.get(providerNameOf(object.provider));
-  const schema = schemaOf(connection, type);
-  const { block } = schema;
-  const written = configuration.written(module.calls, `${type}.${name}`, block);
-  const plain = importedRecord(object, connection, schema, (await connection.upgrade(type, object.stored)).value);
-  const marked = object.secrets.map((path) => secretPattern(blockType(block), path));
-  const protect = (!deposed && written?.options.protect) || undefined;
-  const record = {
-    ...plain,
-    deposed,
-    protect,
-    tainted: tainted || undefined,
-    secrets: mergeSecrets(plain.secrets, marked),
-  };
-  (session.holds(record) ? session.present : session.imported).push(objectKey(record));
-  if (deposed) session.warnings.push({ address, message: `The next apply deletes its deposed object ${deposed}.` });
-  else if (tainted) session.warnings.push({ address, message: "It is tainted, so the next apply replaces it." });
-  // The configuration is exact, while state also marks all that a create_before_destroy resource depends on.
-  const options = written?.options ?? { createBeforeDestroy: object.createBeforeDestroy };
-  return { record, connection, block, options, isWritten: written?.isWritten };
-}
-
-function warnOfWhatStaysBehind(session: Session, state: TerraformState, configuration: Configuration) {
-  for (const resource of state.resources.filter(({ mode }) => mode === "data")) {
-    const message = "A data source is not imported. The program holds the values that it last gave.";
-    session.warnings.push({ address: terraformAddress(resource), message });
-  }
-  const { files, variables } = configuration.tree.config;
-  session.warnings.push(...configuration.warnings, ...configuration.assumptions([...variables.keys()]));
-  if (configuration.missing.length > 0)
-    session.warnings.push({
-      message:
-        "The configuration is not translated, since its modules cannot be loaded. The program holds the objects' values.",
-    });
-  if (files.length > 0) return;
-  session.warnings.push({
-    message: `There is no Terraform configuration in ${configuration.folder}.`,
-    detail: "Provider settings, prevent_destroy and ignore_changes are not in a state. Name the folder with --config.",
-  });
 }
