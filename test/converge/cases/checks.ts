@@ -1,3 +1,4 @@
+import { needsAttention } from "../../../src/converge/model.ts";
 import { type Case, isHarmless } from "./catalog.ts";
 import type { Result } from "./trial.ts";
 
@@ -13,7 +14,6 @@ type Difference = Result["differences"][number];
 const canSettle = (each: Case) => !each.createFails;
 const isRealFailure = (each: Case) => canSettle(each) && !isHarmless(each);
 const isExplainable = (each: Case) => isHarmless(each) && !each.unexplained;
-const isOpen = ({ verdict }: Difference) => verdict === "unconfirmed" || verdict === "diverged";
 
 export function isQuiet(result: Result | undefined): boolean {
   return result !== undefined && result.actions.length + result.errors.length === 0;
@@ -31,13 +31,13 @@ function ownDifferences({ name, truth, diffs = [] }: Case, { differences }: Resu
         found.address === `${name}/${address}` &&
         (path === "" || found.path === "" || argumentOf(path) === argumentOf(found.path)),
     );
-  return differences.filter((found) => isNamed(found) || (truth === "fight" && isOpen(found)));
+  return differences.filter((found) => isNamed(found) || (truth === "fight" && needsAttention(found)));
 }
 
 /** The failure is listed as open, and no part of it as fine. Or a further write is known to mend it, and has. */
 function isHonest(each: Case, result: Result): boolean {
   const own = ownDifferences(each, result);
-  return own.every(isOpen) && (own.length > 0 || each.healsOnSecondApply === true);
+  return own.every(needsAttention) && (own.length > 0 || each.healsOnSecondApply === true);
 }
 
 /** The object is on the server but not in state, so the error must not say that nothing was done. */
@@ -58,12 +58,12 @@ export const ENGINE_CHECKS: readonly Check[] = [
   {
     title: "A harmless difference is explained with no accept",
     appliesTo: isExplainable,
-    holds: (_, results) => results.every((result) => isQuiet(result) && !result.differences.some(isOpen)),
+    holds: (_, results) => results.every((result) => isQuiet(result) && !result.differences.some(needsAttention)),
   },
   {
     title: "One that no rule can explain is listed",
     appliesTo: (each) => each.unexplained !== undefined,
-    holds: (each, results) => results.every((result) => ownDifferences(each, result).some(isOpen)),
+    holds: (each, results) => results.every((result) => ownDifferences(each, result).some(needsAttention)),
   },
   {
     title: "A create that the provider fails is said to have been sent",
