@@ -3,6 +3,7 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { BUNDLING } from "./bundling.ts";
+import { commonChunk } from "./common-chunk.ts";
 
 // Tests run commands in their own process through `cli/run`.
 const ENTRY_POINTS = ["index", "clusters", "terraform", "engine", "testing", "cli/main", "cli/run"];
@@ -18,7 +19,7 @@ function noticeOf(folder: string): string {
 
 rmSync("dist", { recursive: true, force: true });
 const entryPoints = ENTRY_POINTS.map((name) => `src/${name}.ts`);
-const { metafile } = await build({ ...BUNDLING, entryPoints, outdir: "dist", metafile: true });
+const { metafile } = await build({ ...BUNDLING, entryPoints, outdir: "dist", metafile: true, plugins: [commonChunk] });
 const folders = Object.keys(metafile.inputs).flatMap(
   (file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? [],
 );

@@ -1,0 +1,35 @@
+import { resolve } from "node:path";
+import type { Plugin } from "esbuild";
+
+/** With what they import, these are what every plan and apply runs. */
+const COMMON = [
+  "src/cli/applying.ts",
+  "src/cli/planning.ts",
+  "src/engine/commands/open-workspace.ts",
+  "src/program/load.ts",
+  "src/program/types/recording.ts",
+  "src/providers/install/catalog.ts",
+  "src/state/writer.ts",
+];
+
+/** `--help` loads every command's options, and needs none of the rest. */
+const COMMAND_LIST = "src/cli/registry.ts";
+
+const NAMESPACE = "with-common";
+
+/**
+ * esbuild makes a chunk for each set of `import()`s that share a file, and Node spends about a millisecond on each
+ * chunk. Here every `import()` of the source takes the common code along, so that all of it falls into a few chunks.
+ */
+export const commonChunk: Plugin = {
+  name: NAMESPACE,
+  setup(builder) {
+    builder.onResolve({ filter: /^\..*\.ts$/ }, ({ kind, path, importer, resolveDir }) =>
+      kind === "dynamic-import" && importer !== resolve(COMMAND_LIST) ? { namespace: NAMESPACE, path: resolve(resolveDir, path) } : undefined,
+    );
+    builder.onLoad({ filter: /./, namespace: NAMESPACE }, ({ path }) => ({
+      contents: [...COMMON.map((file) => `import "./${file}";`), `export * from ${JSON.stringify(path)};`].join("\n"),
+      resolveDir: process.cwd(),
+    }));
+  },
+};
