@@ -25,7 +25,9 @@ export const commonChunk: Plugin = {
   name: NAMESPACE,
   setup(builder) {
     builder.onResolve({ filter: /^\..*\.ts$/ }, ({ kind, path, importer, resolveDir }) =>
-      kind === "dynamic-import" && importer !== resolve(COMMAND_LIST) ? { namespace: NAMESPACE, path: resolve(resolveDir, path) } : undefined,
+      kind === "dynamic-import" && importer !== resolve(COMMAND_LIST)
+        ? { namespace: NAMESPACE, path: resolve(resolveDir, path) }
+        : undefined,
     );
     builder.onLoad({ filter: /./, namespace: NAMESPACE }, ({ path }) => ({
       contents: [...COMMON.map((file) => `import "./${file}";`), `export * from ${JSON.stringify(path)};`].join("\n"),

@@ -1,6 +1,5 @@
 // The only door to this folder, which decides what a difference between two values means. It does no I/O.
 
-export { withKind } from "./basis.ts";
 export { firstContradiction } from "./contradiction.ts";
 export { secretPatterns } from "./copies.ts";
 export { acceptableAmong, describeReceipts, lossNotices, UNCHECKED, withoutReceipts } from "./differences.ts";

@@ -193,7 +193,7 @@ function concludeWrite<P extends Proposal>(
     const place = shownPath(resource, originalPath(resource, pattern) ?? pattern);
     const isPart = beside.some((each) => overlaps(each, path));
     const notice =
-      `${isPart ? "A part of " : ""}${place} was settled before, and this update undoes it. ` +
+      `${isPart ? "A part of " : ""}${place} is a known difference, and this update undoes it. ` +
       `${changedBy ? `${isPart ? "That part" : "It"} was set by ${changedBy}. ` : ""}To keep it, declare it as the cloud holds it.`;
     return { path, notice, beside, changedBy };
   });

@@ -10,7 +10,7 @@ import { convert, fromEngine, toEngine, ValueError } from "../hcl/index.ts";
 import type { ProviderLock } from "../hcl/lock-file.ts";
 import type { ObjectDeclaration } from "../program/declarations.ts";
 import { targetsIn } from "../program/needs.ts";
-import { qualifiedSource } from "../providers/provider.ts";
+import { qualifiedSource } from "../providers/source-names.ts";
 import type { Output, ProviderRef, ResourceRecord, State } from "../state/model.ts";
 import { Addresses, type InstancePath } from "../terraform/addresses.ts";
 import { Typed } from "../terraform/instances/nodes.ts";

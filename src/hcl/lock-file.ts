@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { normalizeSource } from "../providers/provider.ts";
+import { normalizeSource } from "../providers/source-names.ts";
 import { messageOf, StillpointError } from "../values/problem.ts";
 import { decodeText } from "../values/text.ts";
 import { asList, asText, parseFile, partialContentOf } from "./syntax/index.ts";

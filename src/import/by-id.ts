@@ -1,5 +1,5 @@
 import type { Workspace } from "../engine/run/workspace.ts";
-import { normalizeSource } from "../providers/provider.ts";
+import { normalizeSource } from "../providers/source-names.ts";
 import { parseAddress } from "../values/address.ts";
 import { StillpointError } from "../values/problem.ts";
 import { finish } from "./finish.ts";

@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { parseDocument } from "yaml";
 import { z } from "zod";
-import { normalizeSource } from "../providers/provider.ts";
+import { normalizeSource } from "../providers/source-names.ts";
 import { conform } from "../values/conform.ts";
 import { looseEqual } from "../values/loose-equality.ts";
 import { formatPath, type Path } from "../values/path.ts";

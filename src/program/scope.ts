@@ -1,4 +1,4 @@
-import { normalizeSource, registryIn } from "../providers/provider.ts";
+import { normalizeSource, registryIn } from "../providers/source-names.ts";
 import type { ProviderDefinition } from "../providers/typescript/definition.ts";
 import { type Address, formatAddress, isName, type Kind } from "../values/address.ts";
 import { currentActivation } from "./activation.ts";

@@ -183,17 +183,6 @@ export interface Provider {
   close(): Promise<void>;
 }
 
-/** Both public registries serve the same providers, so their host names are dropped. */
-export function normalizeSource(source: string): string {
-  const name = source.toLowerCase().replace(/^registry\.(terraform\.io|opentofu\.org)\//, "");
-  return name.includes("/") ? name : `hashicorp/${name}`;
-}
-
-/** The public registry that a source names, which `normalizeSource` drops. Terraform tells the two apart. */
-export function registryIn(source: string): string | undefined {
-  return /^registry\.(terraform\.io|opentofu\.org)(?=\/)/.exec(source.toLowerCase())?.[0];
-}
-
 export function isError({ severity }: Diagnostic): boolean {
   return severity === "error";
 }
@@ -209,11 +198,6 @@ export function invalidPlan(faults: readonly PlanFault[]): ProviderError {
   const lines = new Set(faults.map(({ path, fault }) => `${path.length > 1 ? "A part of " : ""}${path[0]} ${fault}.`));
   const blame = "That is a bug in the provider. Try another version, or report it to its makers.";
   return failure("The provider made an invalid plan", [...lines, blame].join("\n"));
-}
-
-/** With its host, as Terraform's state and protocol spell it. */
-export function qualifiedSource(source: string): string {
-  return source.split("/").length > 2 ? source : `registry.terraform.io/${source}`;
 }
 
 /** The first release with every protocol feature that is used here. Providers put it in their user agent. */

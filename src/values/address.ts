@@ -24,6 +24,10 @@ export function isName(text: string): boolean {
   return WHOLE_NAME.test(text);
 }
 
+export function withoutKey(name: string): string {
+  return name.replace(/\[.*$/s, "");
+}
+
 export function formatAddress({ scopes, kind, type, name }: Address): string {
   return `${scopePrefix(scopes)}${kind === "resource" ? "" : `${kind}.`}${type}.${name}`;
 }

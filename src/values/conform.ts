@@ -10,6 +10,7 @@ import {
   childType,
   type Field,
   inferType,
+  isRequired,
   isSettable,
   type Nested,
   type Type,
@@ -187,10 +188,6 @@ class Conformer {
     this.faults.push(`${written.length > 0 ? formatPath(written) : "The arguments' value"} ${complaint}`);
     return null;
   }
-}
-
-function isRequired({ required, nested }: Field): boolean {
-  return Boolean(required || nested?.minItems);
 }
 
 function primitive(type: "string" | "number" | "bool", value: Value): Value | undefined {

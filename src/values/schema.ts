@@ -104,3 +104,7 @@ export function absentValue({ nested, type }: Field): Value {
 export function isSettable(field: Field): boolean {
   return Boolean(field.required || field.optional || field.nested?.kind === "block");
 }
+
+export function isRequired({ required, nested }: Field): boolean {
+  return Boolean(required || nested?.minItems);
+}

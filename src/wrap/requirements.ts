@@ -12,7 +12,7 @@ import {
   partialContentOf,
 } from "../hcl/syntax/index.ts";
 import { namesIn } from "../providers/install/folders.ts";
-import { normalizeSource } from "../providers/provider.ts";
+import { normalizeSource } from "../providers/source-names.ts";
 import { messageOf } from "../values/problem.ts";
 import { decodeText } from "../values/text.ts";
 import type { Invocation } from "./invocation.ts";

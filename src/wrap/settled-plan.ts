@@ -38,7 +38,7 @@ export async function settlePlan(input: PlanInput): Promise<Settled<RelayedPlan>
     const isKnown = receipts.some((receipt) => overlaps(receipt.path, path));
     if (!isKnown && review.knowledge.acceptances.some(({ hmac }) => hmac === digest))
       review.note(
-        `${nameOf(resource, observed)}: ${path[0]} was settled before, and this edit writes all of it. ${KEEP}`,
+        `${nameOf(resource, observed)}: ${path[0]} is a known difference, and this edit writes all of it. ${KEEP}`,
       );
   }
   review.countSettled(resource, observed, settled.differences);

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type { Workspace } from "../../engine/run/workspace.ts";
-import { normalizeSource, type ProviderPackage } from "../../providers/provider.ts";
+import type { ProviderPackage } from "../../providers/provider.ts";
+import { normalizeSource } from "../../providers/source-names.ts";
 import { FORMAT } from "../../report/plan-json.ts";
 import { StillpointError, suggestion } from "../../values/problem.ts";
 import type { CliContext } from "../context.ts";

@@ -10,7 +10,7 @@ import { decodeText } from "../../values/text.ts";
 
 export const PROJECT_FILE = "stillpoint.yaml";
 export const DEFAULT_STACK = "default";
-export const STACK_VARIABLE = "STILLPOINT_STACK";
+const STACK_VARIABLE = "STILLPOINT_STACK";
 
 export interface Settings {
   readonly store?: string;

@@ -6,7 +6,7 @@ import { isExclusive, isLink, sideEffectsOn } from "../../knowledge/conventions/
 import { cloudName, NAMING_PATHS } from "../../knowledge/conventions/names.ts";
 import type { ResourceRecord } from "../../state/model.ts";
 import { parseAddress } from "../../values/address.ts";
-import { scopesAround } from "../../values/dependencies.ts";
+import { dependenciesCovering } from "../../values/dependencies.ts";
 import { valueAt } from "../../values/path.ts";
 import { textsIn } from "../../values/value.ts";
 import { objectGroup } from "./same-object.ts";
@@ -20,7 +20,7 @@ export const ALIKE = "alike";
 /** The keys under which a write of this resource may change another. */
 export function tiesOffered(record: ResourceRecord): string[] {
   const { address, type, dependencies, config = {} } = record;
-  const named = textsIn(config).flatMap((text) => (text.length > MAX_NAME_LENGTH ? [] : withPrefixes(text)));
+  const named = textsIn(config).flatMap((text) => (text.length > MAX_NAME_LENGTH ? [] : dependenciesCovering(text)));
   return ofProvider(record, [
     ...sharedTies(record),
     `type ${type}`,
@@ -69,11 +69,6 @@ function sharedTies(record: ResourceRecord): string[] {
     ([, value]) => typeof value === "string" && value.length <= MAX_NAME_LENGTH,
   );
   return [...object, ...shared.map(([name, value]) => `${kind} ${type} ${name} ${String(value)}`)];
-}
-
-/** `a/b/c` lies within `a/` and `a/b/`. */
-function withPrefixes(text: string): string[] {
-  return [text, ...scopesAround(text)];
 }
 
 function ofProvider({ provider }: ResourceRecord, ties: readonly string[]): string[] {

@@ -9,10 +9,6 @@ export function describe(key: string): string[] {
   return /^(this|main|default)$/.test(words[0] ?? "") ? [noun, ...words.slice(1)] : [...words, noun];
 }
 
-export function withoutKey(name: string): string {
-  return name.replace(/\[.*$/s, "");
-}
-
 /** Splits `type.name`. */
 export function typeAndName(key: string): [type: string, name: string] {
   const dot = key.indexOf(".");

@@ -1,7 +1,8 @@
 import { camelCase, Names, wordsOf } from "../../program/identifiers.ts";
+import { withoutKey } from "../../values/address.ts";
 import { type Code, call, literal, mapLeaves, type ObjectCode, object, source, type Target } from "./code.ts";
 import type { Component, Statement } from "./components.ts";
-import { describe, typeAndName, withoutKey } from "./describe.ts";
+import { describe, typeAndName } from "./describe.ts";
 import { segmentsOf } from "./layout.ts";
 import { printStatement, propertyAccess } from "./print.ts";
 

@@ -1,8 +1,9 @@
 import { camelCase, Names } from "../../program/identifiers.ts";
+import { withoutKey } from "../../values/address.ts";
 import type { Parameter } from "../model.ts";
 import { type Code, call, literal, type ObjectCode, object, type Target } from "./code.ts";
 import type { Component, Statement } from "./components.ts";
-import { describeAddress, withoutKey } from "./describe.ts";
+import { describeAddress } from "./describe.ts";
 import { FunctionBody, type Module } from "./function-body.ts";
 
 export interface ProviderCode {

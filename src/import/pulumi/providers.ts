@@ -1,6 +1,6 @@
 import { bridgedSource } from "../../knowledge/other-tools/pulumi.ts";
 import { partsOf } from "../../knowledge/other-tools/pulumi-types.ts";
-import { normalizeSource } from "../../providers/provider.ts";
+import { normalizeSource } from "../../providers/source-names.ts";
 import { parseJson, toPlainJson } from "../../values/json.ts";
 import { formatPath, type Path } from "../../values/path.ts";
 import { StillpointError } from "../../values/problem.ts";

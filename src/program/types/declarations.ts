@@ -1,7 +1,7 @@
 import type { ProviderSchemas } from "../../providers/provider.ts";
 import type { Kind } from "../../values/address.ts";
 import { isSingle } from "../../values/proposed.ts";
-import { type Block, type Field, isSettable, type Nested, type Type } from "../../values/schema.ts";
+import { type Block, type Field, isRequired, isSettable, type Nested, type Type } from "../../values/schema.ts";
 
 export const PRELUDE = `// @ts-nocheck
 import type { Input, Resolves } from "stillpoint";
@@ -110,10 +110,6 @@ function nestedText(nested: Nested, element: string, side: Side): string {
   if (nested.nesting === "map") return `Dict<${element}>`;
   if (side === "args") return `Blocks<${element}>`;
   return isSingle(nested) ? element : `ReadonlyArray<${element}>`;
-}
-
-function isRequired({ required, nested }: Field): boolean {
-  return Boolean(required || nested?.minItems);
 }
 
 /** A provider may leave a computed value null too, but saying so would put a null check on every id. */

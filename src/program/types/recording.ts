@@ -1,5 +1,6 @@
 import { newestFirst } from "../../providers/install/constraint.ts";
-import { normalizeSource, type PluginCatalog, type ProviderPackage } from "../../providers/provider.ts";
+import type { PluginCatalog, ProviderPackage } from "../../providers/provider.ts";
+import { normalizeSource } from "../../providers/source-names.ts";
 import { messageOf } from "../../values/problem.ts";
 import { type TypedProvider, usesTypes, writeTypes } from "./folder.ts";
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { type Environment, normalizeSource } from "../provider.ts";
+import type { Environment } from "../provider.ts";
+import { normalizeSource } from "../source-names.ts";
 import { type Http, NotFound, tokenFor } from "./http.ts";
 import type { Origin, Release } from "./origin.ts";
 import { currentPlatform } from "./platform.ts";

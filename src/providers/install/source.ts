@@ -1,5 +1,5 @@
 import { StillpointError } from "../../values/problem.ts";
-import { normalizeSource } from "../provider.ts";
+import { normalizeSource } from "../source-names.ts";
 
 const PUBLIC_HOSTS = ["registry.opentofu.org", "registry.terraform.io"] as const;
 const SOURCE = /^(?:([a-z\d][a-z\d.-]*(?::\d+)?)\/)?([a-z\d][\w-]*)\/([a-z\d][\w-]*)$/;

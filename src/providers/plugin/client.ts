@@ -17,13 +17,13 @@ import {
   type Provider,
   ProviderCrash,
   ProviderError,
-  qualifiedSource,
   type RemoteObject,
   type Reply,
   type StoredObject,
   TERRAFORM_VERSION,
   type WriteResult,
 } from "../provider.ts";
+import { qualifiedSource } from "../source-names.ts";
 import * as calls from "./calls.ts";
 import { capabilities } from "./calls.ts";
 import { ENCODED_NULL, type Encoded, encode } from "./codec.ts";

@@ -5,12 +5,12 @@ import { type ObjectValue, own } from "../../values/value.ts";
 import {
   type Environment,
   failure,
-  normalizeSource,
   type Provider,
   type ProviderPackage,
   type ProviderSchemas,
   type Reply,
 } from "../provider.ts";
+import { normalizeSource } from "../source-names.ts";
 import type { HandlerContext, Implementation, ProviderDefinition, TypeDefinition } from "./definition.ts";
 import type { Fields } from "./fields.ts";
 import { mergeAnswer } from "./plain.ts";

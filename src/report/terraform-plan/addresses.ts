@@ -1,4 +1,4 @@
-import { parseAddress } from "../../values/address.ts";
+import { parseAddress, withoutKey } from "../../values/address.ts";
 
 /** An address as Terraform spells it. A scope is a module: `net/aws_vpc.main` is `module.net.aws_vpc.main`. */
 export interface TerraformAddress {
@@ -34,10 +34,6 @@ export function terraformAddress(text: string): TerraformAddress {
     instance,
     resource,
   };
-}
-
-export function withoutKey(name: string): string {
-  return name.replace(/\[.*$/s, "");
 }
 
 function indexOf(key: string): string | number | undefined {

@@ -1,10 +1,12 @@
 // The part that tells which resource refers to which. It is made from evaluated arguments, since a program has no HCL.
+
 import type { Round } from "../../engine/planning/round.ts";
 import { evaluateArguments, secretsOf } from "../../engine/resource/arguments.ts";
 import { LOCATION_SETTINGS } from "../../knowledge/conventions/names.ts";
 import type { ProviderDeclaration } from "../../program/declarations.ts";
 import { type Reference, sourceAt } from "../../program/expression.ts";
-import { qualifiedSource } from "../../providers/provider.ts";
+import { qualifiedSource } from "../../providers/source-names.ts";
+import { withoutKey } from "../../values/address.ts";
 import { fingerprint } from "../../values/equality.ts";
 import { indexBy } from "../../values/graph.ts";
 import { formatPath, type Path, valueAt } from "../../values/path.ts";
@@ -12,7 +14,7 @@ import { isSingle } from "../../values/proposed.ts";
 import type { Block } from "../../values/schema.ts";
 import { mask } from "../../values/secrets.ts";
 import { childrenOf, isKnown, MASKED, type Value } from "../../values/value.ts";
-import { terraformAddress, withoutKey } from "./addresses.ts";
+import { terraformAddress } from "./addresses.ts";
 import type { PlannedObject } from "./objects.ts";
 
 /** One instance of a resource, with its arguments masked. */

@@ -1,7 +1,9 @@
 // A plan as `terraform show -json` prints it, for the tools that read that.
+
 import { outputsOf } from "../../engine/planning/outputs.ts";
 import type { Round } from "../../engine/planning/round.ts";
-import { qualifiedSource, TERRAFORM_VERSION } from "../../providers/provider.ts";
+import { TERRAFORM_VERSION } from "../../providers/provider.ts";
+import { qualifiedSource } from "../../providers/source-names.ts";
 import type { Output } from "../../state/model.ts";
 import { isScope } from "../../values/dependencies.ts";
 import { indexBy } from "../../values/graph.ts";

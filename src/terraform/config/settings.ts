@@ -12,7 +12,7 @@ import {
   type Range,
 } from "../../hcl/index.ts";
 import { type Constraint, parseConstraint } from "../../providers/install/constraint.ts";
-import { normalizeSource, registryIn } from "../../providers/provider.ts";
+import { normalizeSource, registryIn } from "../../providers/source-names.ts";
 import { messageOf, type Problem } from "../../values/problem.ts";
 import { TERRAFORM_PROVIDER } from "../builtin/source.ts";
 import { listIn, textIn } from "./arguments.ts";

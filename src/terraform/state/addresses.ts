@@ -1,4 +1,4 @@
-import { normalizeSource } from "../../providers/provider.ts";
+import { normalizeSource } from "../../providers/source-names.ts";
 import { keyText } from "../addresses.ts";
 
 const KEY = String.raw`\[(?:\d+|"(?:[^"\\]|\\.)*")\]`;

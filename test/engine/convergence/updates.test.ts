@@ -35,7 +35,9 @@ describe.concurrent("an update", () => {
     cloud.keep = (sent, old) => (old ? sent : { ...sent, list: ["auditor", "alice", "bob"] });
     await cloud.declares({ list: ["alice", "bob"] }).apply();
     const { warnings } = await cloud.declares({ list }).plan();
-    expect(warnings).toMatchObject(Array(count).fill({ message: expect.stringContaining("list was settled before") }));
+    expect(warnings).toMatchObject(
+      Array(count).fill({ message: expect.stringContaining("list is a known difference") }),
+    );
   });
 
   it("shows a diverged value that it would overwrite, and says why", async () => {
