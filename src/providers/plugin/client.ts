@@ -2,7 +2,7 @@ import type { Kind } from "../../values/address.ts";
 import { extended } from "../../values/extended.ts";
 import { messageOf } from "../../values/problem.ts";
 import type { Schema } from "../../values/schema.ts";
-import { isKnown, mapRecord, type ObjectValue, type Value, withoutUnknowns } from "../../values/value.ts";
+import { isEmpty, isKnown, mapRecord, type ObjectValue, type Value, withoutUnknowns } from "../../values/value.ts";
 import { GrpcError } from "../grpc/client.ts";
 import {
   type ApplyRequest,
@@ -67,7 +67,8 @@ export class PluginProvider implements Provider {
     this.#configured = true;
     const config = encode(this.#schemas.config, settings);
     const validate = async () => warningsOf(await this.#call(calls.ValidateProvider, { config }));
-    const warnings = await this.validateOnce(config.msgpack, validate);
+    // With nothing to validate only a busy machine makes it slow, and every later run would pay for the mark's hash.
+    const warnings = await (isEmpty(settings) ? validate() : this.validateOnce(config.msgpack, validate));
     const reply = await this.#call(calls.Configure, { terraformVersion: TERRAFORM_VERSION, config, capabilities });
     return { value: undefined, warnings: [...(this.#schemas.warnings ?? []), ...warnings, ...warningsOf(reply)] };
   }
