@@ -18,6 +18,7 @@ import type { Precedents } from "./precedents.ts";
 import { precedentsIn } from "./precedents.ts";
 import { asPair, issue, isWithdrawn } from "./receipts.ts";
 import { remainingMismatches } from "./remaining.ts";
+import { showsOldRevision } from "./returned-values.ts";
 import type { Observation } from "./verdict.ts";
 import { decide, factOn, spellingOf, swappedBlocks } from "./verdict.ts";
 
@@ -154,9 +155,24 @@ function meanwhileTest({ resource, observed, result }: JudgeInput, previous: Jud
     (!hasMoved(mismatch) || differsFromResult(mismatch));
 }
 
+/** The object that a create replaces, if a stale read may give it. */
+function replacedUnderSameId({ observed, replaced }: JudgeInput): JudgeInput["replaced"] {
+  return replaced && objectId(replaced.observed) === objectId(observed) ? replaced : undefined;
+}
+
+/** Whether the read gives the revision from before the write. For a create, that is the replaced object's. */
+export function isBehindWrite(input: JudgeInput): boolean {
+  const before = input.write.before ?? replacedUnderSameId(input)?.observed ?? null;
+  return showsOldRevision(input.resource.block, before, input.result, input.observed);
+}
+
 /** Tells where a new object reads as the one that it replaces did, though the argument has been edited or that one had drifted. */
-function replacedTest({ resource, observed, replaced }: JudgeInput) {
-  if (!replaced || objectId(replaced.observed) !== objectId(observed)) return () => false;
+function replacedTest(input: JudgeInput) {
+  const { resource, observed } = input;
+  const replaced = replacedUnderSameId(input);
+  if (!replaced) return () => false;
+  // The old object may have drifted after its last read.
+  const isOldObject = isBehindWrite(input);
   const hasMoved = movedSince(resource, observed, replaced.observed);
   const { atPath, samePair } = precedentsIn(resource, replaced.observed, replaced.receipts);
   const { config, tainted } = replaced;
@@ -165,7 +181,8 @@ function replacedTest({ resource, observed, replaced }: JudgeInput) {
   // An object that was never read back has no receipts for its defaults and unreadable values.
   const wasJudged = config !== undefined && !tainted;
   return (mismatch: PlannedMismatch, { verdict }: Decision): boolean => {
-    if (verdict === "equivalent" || hasMoved(mismatch) || atPath(mismatch).some(isUnconfirmed)) return false;
+    if (verdict === "equivalent" || atPath(mismatch).some(isUnconfirmed)) return false;
+    if (hasMoved(mismatch)) return isOldObject;
     return isEdited(mismatch.path) || (!samePair(mismatch) && (wasJudged || verdict === "diverged"));
   };
 }

@@ -5,10 +5,9 @@ import { looseEqual } from "../values/loose-equality.ts";
 import { blockType } from "../values/schema.ts";
 import type { ObjectValue } from "../values/value.ts";
 import type { JudgeInput, Judgement } from "./judge.ts";
-import { judge } from "./judge.ts";
+import { isBehindWrite, judge } from "./judge.ts";
 import type { PlanFrom, Proposal } from "./model.ts";
 import type { Precedents } from "./precedents.ts";
-import { showsOldRevision } from "./returned-values.ts";
 
 /** A value that a new object lacks is far more often unreadable than late, so it gets only this long. */
 const MISSING_VALUE_MS = 1000;
@@ -56,9 +55,8 @@ export class ReadBack<Reply extends { readonly attributes: ObjectValue }> {
     const previous = isEarlier ? { observed: reading.reply.attributes, receipts: reading.receipts } : input.previous;
     const judged = extended(input, { observed, previous, precedents: input.precedents(observed) });
     const judgement = await judge(judged, reader.planner(reply));
-    // An update of what cannot be read shows in nothing else.
-    const isBehind = showsOldRevision(input.resource.block, input.write.before, input.result, observed);
-    this.reading = { reply, ...judgement, lag: isBehind ? "old-value" : judgement.lag };
+    // A write of what cannot be read shows in nothing but the revision.
+    this.reading = { reply, ...judgement, lag: isBehindWrite(judged) ? "old-value" : judgement.lag };
   }
 
   /** Reads again, each time `inTurn`, while something has not arrived. A cloud that answered at once costs no wait. */

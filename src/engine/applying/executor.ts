@@ -1,4 +1,5 @@
 import type { Difference } from "../../converge/index.ts";
+import { objectId } from "../../knowledge/conventions/names.ts";
 import type { Declaration } from "../../program/declarations.ts";
 import type { Evaluated, Lookup } from "../../program/evaluate.ts";
 import type { Diagnostic } from "../../providers/provider.ts";
@@ -23,7 +24,7 @@ import type { ConvergenceContext, Judged } from "../resource/context.ts";
 import { declaredRecord } from "../resource/declared-record.ts";
 import { exposePlanned, planResource } from "../resource/plan.ts";
 import { provisionCreated } from "../resource/provision.ts";
-import { refreshRecord } from "../resource/reads.ts";
+import { readRecord, refreshRecord } from "../resource/reads.ts";
 import { readSource } from "../resource/sources.ts";
 import type { DeleteStep, ResourceStep } from "../resource/steps.ts";
 import { Writes, type Written } from "../resource/writes.ts";
@@ -67,6 +68,8 @@ export class Executor implements TaskMakers {
   readonly #renewed = new Set<string>();
   readonly #deposed = new Map<string, NonNullable<Written["deposed"]>>();
   readonly #oldDeletions = new Map<ResourceStep, Promise<void>>();
+  /** The old objects of replacements that had changed by the time that they were replaced. */
+  readonly #lastReads = new Map<ResourceStep, ResourceRecord>();
   readonly #anchored: ReadonlyMap<ResourceStep, ResourceStep[]>;
   /** What waits or is left out may still stand on an old object. A later round or run deletes that. */
   readonly #neededLater: (address: string) => unknown;
@@ -200,9 +203,11 @@ export class Executor implements TaskMakers {
     const createsFirst = approved.replacement?.order === "create-first";
     if (step.action === "replace" && !createsFirst) await this.#deleteOld(approved, step);
     const updates = step.action === "update" && refreshed;
+    const outlives = createsFirst && refreshed !== undefined;
+    if (outlives && !updates) await this.#readReplaced(approved, refreshed);
     const written = await (updates
       ? this.#writes.update(step, refreshed)
-      : this.#writes.create(step, refreshed ?? approved.refreshed, createsFirst && refreshed !== undefined));
+      : this.#writes.create(step, this.#lastReads.get(approved) ?? refreshed ?? approved.refreshed, outlives));
     for (const each of dependenciesCovering(address)) this.#touched.add(each);
     this.missing.delete(address);
     for (const { changedBy } of updates ? updates.receipts : []) if (changedBy) this.undoneRivals.add(changedBy);
@@ -293,6 +298,18 @@ export class Executor implements TaskMakers {
     return !mayBeGone && this.round.planner.options.spent?.has(before.address) ? before : undefined;
   }
 
+  /**
+   * If the new object gets the old one's id, a stale read-back gives the old one as it last was, with any drift since the plan.
+   * This read serves only to recognise that, so the replacement goes ahead whatever comes of it.
+   */
+  async #readReplaced(approved: ResourceStep, old: ResourceRecord): Promise<void> {
+    const id = objectId(approved.plan.attributes);
+    if (id !== "" && id !== objectId(old.attributes)) return;
+    const read = await readRecord(approved.resourceType, old, approved.upgraded).catch(() => null);
+    if (read && !looseEqual(blockType(approved.live.block), read.attributes, old.attributes))
+      this.#lastReads.set(approved, read);
+  }
+
   /** An object can vanish with the one that it lived in. */
   #mayBeGone({ dependencies }: ResourceStep): boolean {
     return dependencies.some((address) => this.#renewed.has(address));
@@ -303,6 +320,7 @@ export class Executor implements TaskMakers {
     const deleteOld = async () => {
       for (const child of this.#anchored.get(approved) ?? []) await this.#deleteOld(child);
       if (!refreshed) return;
+      await this.#readReplaced(approved, refreshed);
       await this.#writes.delete(resourceType, refreshed);
       this.missing.add(refreshed.address);
     };

@@ -63,6 +63,52 @@ describe.concurrent("the read-back", () => {
     expect(await cloud.outlook()).toEqual(quietWith());
   });
 
+  it("knows a stale read of a replaced object that drifted after the plan, with no revision to go by", async () => {
+    const cloud = new Cloud();
+    cloud.keep = (sent) => ({ ...sent, zone: String(sent.zone).toUpperCase() });
+    await cloud.declares({ zone: "north" }).apply();
+    let staleReads = 1;
+    cloud.show = (thing) => {
+      const isStale = thing.zone === "SOUTH" && staleReads-- > 0;
+      return { ...thing, revision: null, ...(isStale && { zone: "EAST" }) };
+    };
+    const approve = () => {
+      cloud.drift({ zone: "EAST" });
+      return true;
+    };
+    const { differences } = await cloud.declares({ zone: "south" }).apply({ approve, readBackTimeoutMs: 60_000 });
+    expect(differences).toMatchObject([{ path: "zone", verdict: "equivalent" }]);
+    expect(await cloud.outlook()).toEqual(quietWith("zone equivalent"));
+  });
+
+  it("replaces an object though its last read fails", async () => {
+    const cloud = new Cloud();
+    await cloud.declares({ zone: "north" }).apply();
+    const approve = () => {
+      cloud.show = (thing) => {
+        if (thing.zone === "north") throw new Error("throttled");
+        return thing;
+      };
+      return true;
+    };
+    await cloud.declares({ zone: "south" }).apply({ approve });
+    expect(actions(cloud)).toEqual(["create", "delete", "create"]);
+  });
+
+  it("does not give dependents the revision of a replaced object", async () => {
+    const cloud = new Cloud().program((provider) => {
+      const { revision } = provider.resource("thing", "a", { name: "a" });
+      provider.resource("thing", "b", { name: "b", size: revision });
+    });
+    await cloud.apply();
+    let staleReads = 1;
+    cloud.show = (thing) =>
+      thing.name === "a" && thing.revision !== 1 && staleReads-- > 0 ? { ...thing, revision: 1 } : thing;
+    await cloud.apply({ replace: ["thing.a"], readBackTimeoutMs: 60_000 });
+    expect(cloud.things.get("b")?.size).toBe(cloud.things.get("a")?.revision);
+    expect(await cloud.outlook()).toEqual(quietWith());
+  });
+
   it("judges what arrives after the run, with no second write", async () => {
     const cloud = new Cloud();
     cloud.keep = (sent) => ({ ...sent, text: String(sent.text).toUpperCase() });
