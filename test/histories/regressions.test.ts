@@ -312,6 +312,37 @@ const HISTORIES: [name: string, steps: Step[], habits?: Habits][] = [
     ],
     { provider: "sends the whole object" },
   ],
+  ...[0, 1, 2].map((at): (typeof HISTORIES)[number] => [
+    `a stale read of a replaced object is known, though that drifted after the plan (before call ${at})`,
+    [
+      ...declare("a"),
+      apply(),
+      edit("engine", "mysql"),
+      apply({ lag: "short" }, { at, what: drift("engine", { set: "ORACLE" }) }),
+    ],
+  ]),
+  [
+    "an update that resets what had to pass for a default warns of it",
+    [
+      ...declare("a"),
+      edit("retention", 30),
+      apply(),
+      edit("retention", null),
+      apply({}, { at: 3, what: drift("retention", { set: 1 }) }),
+      edit("note", "plain"),
+    ],
+    { provider: "sends the whole object", injects: "at every write" },
+  ],
+  [
+    "drift in a block whose removal is still awaited may pass for the block's default",
+    [{ kind: "adopt", key: "a" }, apply({}, { at: 4, what: drift("window", { set: "tue" }) })],
+    { injects: "at a create" },
+  ],
+  [
+    "drift in a block whose removal never showed is planned after the run",
+    [{ kind: "adopt", key: "a" }, apply(), drift("window", { set: "tue" })],
+    { injects: "at a create" },
+  ],
 ];
 
 test.each(HISTORIES)("%s", async (_name, steps, habits = {}) => {

@@ -24,6 +24,7 @@ export interface Write {
 
 const idOf = (name: string, unit: string) => `${name} ${unit}`;
 const at = (values: PlainObject, name: string): Plain => values[name] ?? null;
+const shareBlock = (one: Field, other: Field) => one !== other && one.path[0] === other.path[0];
 
 /**
  * Where each value of one object came from: from a write of the tool's, from someone else, or from someone else at an
@@ -34,6 +35,8 @@ export class Trail {
   readonly #left = new Map<string, Place & Mismatch>();
   readonly #indistinguishable = new Set<string>();
   readonly #awaited = new Map<string, Awaited>();
+  /** The awaited units that read as declared, in a block whose write has not shown yet. */
+  readonly #keptForBlock = new Set<string>();
   /** What has drifted since the last read. */
   readonly #unseen = new Set<string>();
   #lastRead = 0;
@@ -77,6 +80,7 @@ export class Trail {
       for (const unit of units) {
         const id = idOf(name, unit);
         const isUnseen = this.hasJustDrifted(name, unit);
+        this.#keptForBlock.delete(id);
         if (isUnseen) this.#indistinguishable.add(id);
         else this.#indistinguishable.delete(id);
         // The old value is the one that the tool last saw.
@@ -142,6 +146,7 @@ export class Trail {
 
   /** A read-back that comes in a later command earns nothing, so nothing can be mistaken for the write's effect. */
   commandEnded(): void {
+    this.#stopAwaitingBlocks();
     if (this.#hasReadSinceWrite) return;
     for (const id of this.#awaited.keys()) this.#indistinguishable.delete(id);
     this.#awaited.clear();
@@ -152,18 +157,29 @@ export class Trail {
   stored(held: PlainObject): void {
     this.#readsSinceWrite = Number.POSITIVE_INFINITY;
     this.#stopAwaitingArrived(held);
+    this.#stopAwaitingBlocks();
     this.#forget(({ name, field, item, right }) => {
       const isThere = mismatches(field, null, at(held, name)).find((each) => each.item === item)?.right ?? "";
       return field.shape !== "list" && isThere !== right;
     });
   }
 
-  /** A value that is still the old one may yet arrive. */
+  /** A value that is still the old one may yet arrive, and with it all that was sent in its block. */
   #stopAwaitingArrived(held: PlainObject): void {
-    for (const [id, { name, field, unit, before, declared }] of this.#awaited) {
-      const now = unitText(field, at(held, name), unit);
-      if (unit === "*" || now !== before || now === declared) this.#awaited.delete(id);
+    const isUnmoved = ({ name, field, unit, before }: Awaited) =>
+      unit !== "*" && unitText(field, at(held, name), unit) === before;
+    const late = [...this.#awaited.values()].filter((each) => isUnmoved(each) && each.before !== each.declared);
+    for (const [id, each] of this.#awaited) {
+      if (late.includes(each)) continue;
+      if (isUnmoved(each) && late.some(({ field }) => shareBlock(field, each.field))) this.#keptForBlock.add(id);
+      else this.#awaited.delete(id);
     }
+  }
+
+  /** Only a read-back judges a block whole. What moves in it after the run has to be planned. */
+  #stopAwaitingBlocks(): void {
+    for (const id of this.#keptForBlock) this.#awaited.delete(id);
+    this.#keptForBlock.clear();
   }
 
   #remember(name: string, field: Field, declared: PlainObject, held: PlainObject, test: (each: Mismatch) => boolean) {

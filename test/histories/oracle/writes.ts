@@ -191,9 +191,14 @@ export class WriteJudge {
         // An edit of it is no longer listed, and the plan starts from what was written.
         const seemsUnreadable = textOf(before) === "" && trail.isIndistinguishable(name, unitOf(field, item));
         if (isAsDeclared && seemsUnreadable && told.units.length > 0) continue;
-        if (isAsDeclared && right === "" && told.units.length === 0 && this.#isListed(key, field, "defaulted"))
+        const isUnsentDefault = told.units.length === 0 && this.#isListed(key, field, "defaulted");
+        // Drift that had to pass for a default is wiped like one, and the server then fills in its own.
+        const isRefilled =
+          wanted === null && isFilledIn(field, item, right) && trail.isIndistinguishable(name, unitOf(field, item));
+        if (isUnsentDefault && ((isAsDeclared && right === "") || (left !== "" && isRefilled))) {
           this.#wiped.push({ key, field });
-        else if (left === "" && isFilledIn(field, item, right))
+          this.hasSideEffects ||= right !== "";
+        } else if (left === "" && isFilledIn(field, item, right))
           this.hasSideEffects ||= told.units.length === 0 || field.shape === "map";
         else {
           const change = `${key}.${name} went from ${textOf(before) || "nothing"} to ${textOf(after) || "nothing"}`;
