@@ -1,6 +1,6 @@
-import { equal } from "../values/equality.ts";
+import { rebased } from "../values/rebase.ts";
 import type { Block } from "../values/schema.ts";
-import { mapRecord, type ObjectValue, type Value } from "../values/value.ts";
+import type { ObjectValue } from "../values/value.ts";
 
 /**
  * After a failed update, many providers return what was planned as if it had been written. A value that cannot
@@ -12,8 +12,5 @@ export function withUnwritten(
   planned: ObjectValue,
   before: ObjectValue,
 ): ObjectValue {
-  return mapRecord(block.fields, ({ type }, name): Value => {
-    const value = returned[name] ?? null;
-    return name !== "id" && equal(type, value, planned[name] ?? null) ? (before[name] ?? null) : value;
-  });
+  return rebased(block, returned, { from: planned, onto: { ...before, id: returned.id ?? null } });
 }

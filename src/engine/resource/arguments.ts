@@ -2,7 +2,6 @@ import type { Declaration } from "../../program/declarations.ts";
 import type { Evaluated, Lookup } from "../../program/evaluate.ts";
 import { SecretTexts } from "../../program/secret-texts.ts";
 import { conform } from "../../values/conform.ts";
-import { equal } from "../../values/equality.ts";
 import { childAt, isWithin, type Path } from "../../values/path.ts";
 import { StillpointError } from "../../values/problem.ts";
 import { isSingle } from "../../values/proposed.ts";
@@ -81,17 +80,4 @@ function overlayField({ nested, writeOnly }: Field, declared: Value, actual: Val
   if (nested.nesting === "set")
     return fieldPatterns(nested.block, (field) => Boolean(field.computed)).length > 0 ? actual : declared;
   return mapChildren(declared, (element, step) => merge(element, childAt(actual, step) ?? null));
-}
-
-/** A plan starts from a prior with receipts applied. Where it changes nothing, the observed value is what remains. */
-export function plannedOverObserved(
-  block: Block,
-  planned: ObjectValue,
-  prior: ObjectValue,
-  observed: ObjectValue,
-): ObjectValue {
-  return mapRecord(block.fields, ({ type }, name): Value => {
-    const after = planned[name] ?? null;
-    return equal(type, after, prior[name] ?? null) ? (observed[name] ?? null) : after;
-  });
 }

@@ -9,11 +9,12 @@ import type { ResourceRecord } from "../../state/model.ts";
 import { equal } from "../../values/equality.ts";
 import { extended } from "../../values/extended.ts";
 import { formatPath, type Path, valueAt } from "../../values/path.ts";
+import { rebased } from "../../values/rebase.ts";
 import { blockType } from "../../values/schema.ts";
 import { isSecret, mergeSecrets } from "../../values/secrets.ts";
 import { isKnown, isList, textsIn } from "../../values/value.ts";
 import type { Replacement } from "../run/model.ts";
-import { type Arguments, expose, plannedOverObserved, secretsOf } from "./arguments.ts";
+import { type Arguments, expose, secretsOf } from "./arguments.ts";
 import { usesDeprecated } from "./deprecation.ts";
 import { ignoringChanges } from "./ignored.ts";
 import { type LiveResource, type ProviderPlan, planCreate, updatePlanner } from "./live-resource.ts";
@@ -132,10 +133,11 @@ export function exposePlanned({ action, live, plan, settlement, refreshed }: Res
   const { block, config, secrets } = live;
   if (action === "create" || action === "replace" || !settlement || !refreshed)
     return expose(block, config, plan.attributes, secrets);
+  // A plan starts from a prior with receipts applied. Where it changes nothing, the observed value is what remains.
   const attributes =
     action === "none"
       ? refreshed.attributes
-      : plannedOverObserved(block, plan.attributes, settlement.prior, refreshed.attributes);
+      : rebased(block, plan.attributes, { from: settlement.prior, onto: refreshed.attributes });
   return expose(block, config, attributes, secrets);
 }
 

@@ -1,11 +1,11 @@
 import { deferredReads } from "../../engine/planning/known-parts.ts";
 import type { Round } from "../../engine/planning/round.ts";
-import { plannedOverObserved } from "../../engine/resource/arguments.ts";
 import type { DeleteStep, ResourceStep } from "../../engine/resource/steps.ts";
 import type { Replacement } from "../../engine/run/model.ts";
 import type { ObjectDeclaration } from "../../program/declarations.ts";
 import type { Output, ResourceRecord } from "../../state/model.ts";
 import { type Path, parsePath } from "../../values/path.ts";
+import { rebased } from "../../values/rebase.ts";
 import type { Schema } from "../../values/schema.ts";
 import { mergeSecrets, type Secrets, schemaSecrets, upToSecret } from "../../values/secrets.ts";
 import { isKnown, mapRecord, type ObjectValue, UNKNOWN } from "../../values/value.ts";
@@ -71,7 +71,7 @@ function declaredObject(step: ResourceStep, hasDrifted: boolean): PlannedObject 
 function plannedAttributes({ action, refreshed, settlement, plan, live }: ResourceStep): ObjectValue {
   if (action === "none" && refreshed) return refreshed.attributes;
   if (action !== "update" || !refreshed || !settlement) return plan.attributes;
-  return plannedOverObserved(live.block, plan.attributes, settlement.prior, refreshed.attributes);
+  return rebased(live.block, plan.attributes, { from: settlement.prior, onto: refreshed.attributes });
 }
 
 function replacing({ order }: Replacement): string[] {
