@@ -72,7 +72,7 @@ describe.concurrent("the read-back", () => {
       const isStale = thing.zone === "SOUTH" && staleReads-- > 0;
       return { ...thing, revision: null, ...(isStale && { zone: "EAST" }) };
     };
-    const approve = () => {
+    const approve = async () => {
       cloud.drift({ zone: "EAST" });
       return true;
     };
@@ -84,7 +84,7 @@ describe.concurrent("the read-back", () => {
   it("replaces an object though its last read fails", async () => {
     const cloud = new Cloud();
     await cloud.declares({ zone: "north" }).apply();
-    const approve = () => {
+    const approve = async () => {
       cloud.show = (thing) => {
         if (thing.zone === "north") throw new Error("throttled");
         return thing;
