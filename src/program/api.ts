@@ -234,6 +234,8 @@ export type ParamOf<Type> = Type extends keyof Scalars
 export interface ParamOptions {
   /** The environment variable to read. The default is `STILLPOINT_PARAM_` and the name in capitals. */
   readonly env?: string;
+  /** Paths in a list, a map or an object, such as `[*].password`. Any text that holds what is there is secret. */
+  readonly secretParts?: readonly string[];
 }
 
 export interface Scope extends Declared {

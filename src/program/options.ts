@@ -40,7 +40,7 @@ const OPTIONS = {
   },
   provider: { ...DEPENDS_ON, version: "string", alias: "string", config: "anything" },
   outputsOf: { stack: "string", project: "string", store: "string", passphraseEnv: "string", terraform: "string" },
-  param: { env: "string", secret: "boolean", type: "anything", default: "anything" },
+  param: { env: "string", secret: "boolean", secretParts: "list", type: "anything", default: "anything" },
 } satisfies Record<string, Record<string, OptionKind>>;
 
 /** Programs run without a type check, and a misspelt `protect` must not pass in silence. */
@@ -65,6 +65,14 @@ export function driftPatterns(ignoreDrift: readonly string[] = []): Path[] {
   return ignoreDrift.map((text) => {
     const path = typeof text === "string" ? parsePath(text) : undefined;
     if (!path) throw new Mistake('ignoreDrift takes paths, such as "desired_count", "tags.*" or "rule[*].priority".');
+    return path;
+  });
+}
+
+export function secretPatterns(secretParts: readonly string[] = []): Path[] {
+  return secretParts.map((text) => {
+    const path = typeof text === "string" ? parsePath(text) : undefined;
+    if (!path) throw new Mistake('secretParts takes paths, such as "password" or "[*].token".');
     return path;
   });
 }

@@ -12,6 +12,7 @@ import { type Expression, literalTextsIn, secretParamsIn } from "./expression.ts
 import type { LoadedModules } from "./load.ts";
 import { MissingOutputs, type OtherOutput } from "./missing-outputs.ts";
 import type { ModuleCallRecord } from "./modules.ts";
+import { secretPatterns } from "./options.ts";
 import { checkSecretType } from "./param-types.ts";
 import { givenParam, type ParamRequest, type ParamSources, readParam, UnsetParam } from "./params.ts";
 import { Placeholders } from "./placeholders.ts";
@@ -251,6 +252,7 @@ export class Program {
     const value = readParam(this.host, name, request);
     if (givenParam(this.host, name, request) !== undefined) this.givenParams.add(name);
     this.params.set(name, { value, isSecret: request.secret === true });
+    if (request.secretParts) this.expose({ value, secrets: secretPatterns(request.secretParts) });
     // The program may change a list that it is given.
     return structuredClone(value);
   }

@@ -155,12 +155,92 @@ test("a value that becomes a secret inside a module stays out of the program", a
 
   const { stderr, stdout } = await project.succeed("import", "terraform", "--secrets-out", "secrets.env");
 
-  expect(project.read("infra.ts") + stderr + stdout).not.toContain("hush");
+  expect(project.read("infra.ts") + stderr + stdout).not.toMatch(/hush|seen-twice/);
   expect(stderr).toMatch(/var\.users: It holds a secret of .*each\["ann"\]/);
-  expect(stderr).toMatch(/var\.both: .* also has it in the open/);
+  expect(stderr).toMatch(/var\.both: It can become part of a secret/);
   expect(await typeErrors(project)).toBe("");
   const settings = [...project.read("secrets.env").matchAll(/(\w+)='(.*)'/g)].map(([, name, value]) => [name, value]);
   await project.withEnv(Object.fromEntries(settings)).succeed("plan", "--detailed-exitcode");
+});
+
+test("a part of a value that can reach a secret stays out of the program, though no state has it", async () => {
+  const file = (name: string, content: string, repetition = "count = 0") => `
+    resource "local_sensitive_file" "${name}" {
+      ${repetition}
+      filename = "${name}.txt"
+      content  = ${content}
+    }`;
+  const given = {
+    proxy: '{ url = "http://127.0.0.1:1", password = "hush-provider" }',
+    spaces: '{ default = { password = "" }, other = { password = "hush-other" } }',
+    unused: '{ name = "n", password = "hush-unused" }',
+    teams: '[{ name = "t", users = [{ name = "u", pin = 918273645 }] }]',
+    deep: '{ name = "d", keys = ["hush-module"] }',
+    passed: '"hush-passed"',
+    hashed: '"hush-hashed"',
+    sizes: '{ a = { size = "open-size", password = "" } }',
+    which: '"open-which"',
+  };
+  const main = `
+    ${Object.keys(given)
+      .map((name) => `variable "${name}" {}`)
+      .join("\n")}
+    variable "written" { default = { name = "w", password = "in-default" } }
+    provider "tls" {
+      proxy {
+        url      = var.proxy.url
+        username = "u"
+        password = var.proxy.password
+      }
+    }
+    resource "tls_private_key" "k" { algorithm = "ED25519" }
+    locals {
+      passwords = { default = "hush-mine", other = "hush-theirs" }
+      users     = flatten([for team in var.teams : [for user in team.users : { id = user.name, pin = user.pin }]])
+    }
+    ${file("spaces", "var.spaces[terraform.workspace].password")}
+    ${file("unused", "var.unused.password")}
+    ${file("local", "local.passwords[terraform.workspace]", "")}
+    ${file("each", "each.value", 'for_each = { user = "hush-each" }')}
+    ${file("users", "each.value.pin", "for_each = { for user in local.users : user.id => user if false }")}
+    ${file("passed", "terraform_data.passed[0].output")}
+    ${file("hashed", "sha256(var.hashed)")}
+    ${file("sizes", "lookup(var.sizes, var.which).password")}
+    ${file("written", "var.written.password")}
+    ${file("mixed", `"password=in-text user=\${var.unused.name}"`)}
+    resource "terraform_data" "passed" {
+      count = 0
+      input = var.passed
+    }
+    resource "terraform_data" "open" { input = [var.sizes.a.size, var.written.name] }
+    module "m" {
+      source = "./m"
+      all    = merge(var.deep, { more = 1 })
+    }`;
+  const project = await createProject({
+    files: {
+      "main.tf": main,
+      "m/main.tf": `variable "all" {}\n${file("inner", "var.all.keys[count.index]")}`,
+      "terraform.tfvars": Object.entries(given)
+        .map((entry) => entry.join(" = "))
+        .join("\n"),
+    },
+  });
+  await (await initTofu(project)).apply();
+
+  const { stderr, stdout } = await project.succeed("import", "terraform", "--secrets-out", "secrets.env");
+
+  expect(project.read("infra.ts") + stderr + stdout).not.toMatch(/hush|918273645/);
+  expect(project.read("infra.ts")).toMatch(/open-size.*open-which/s);
+  expect(stderr).toContain("var.written: Its default can become part of a secret");
+  const line = main.split("\n").findIndex((text) => text.includes("in-text")) + 1;
+  expect(stderr).toContain(`is copied into the program: main.tf:${line}.`);
+  expect(await typeErrors(project)).toBe("");
+  const settings = [...project.read("secrets.env").matchAll(/(\w+)='(.*)'/g)].map(([, name, value]) => [name, value]);
+  const set = project.withEnv(Object.fromEntries(settings));
+  await set.succeed("plan", "--detailed-exitcode");
+  await set.succeed("export", "terraform", "--out", "back");
+  expect(project.read("back/main.tf") + project.read("back/providers.tf")).not.toContain("hush");
 });
 
 test("a parameter is converted by its variable's type, whatever values the import saw", async () => {

@@ -13,6 +13,7 @@ import { propertyAccess } from "../program/print.ts";
 import type { GivenProvider } from "../settings.ts";
 import type { Configuration } from "../terraform/configuration.ts";
 import { translate } from "./expressions.ts";
+import type { Part } from "./flow.ts";
 import { atom, cast, flat, helper, type Js, method, name, suffixed, text } from "./js.ts";
 import { keyOf } from "./outline.ts";
 import { type Root, Scope, type Translated } from "./scope.ts";
@@ -66,7 +67,10 @@ export class RootModule implements Root {
   readonly secrets: Parameters;
   /** By `literalKey`. */
   readonly secretLiterals = new Map<string, SecretUse>();
-  readonly secretVariables = new Set<string>();
+  /** The parts of each variable that can reach a secret. */
+  readonly secretParts = new Map<string, Part[]>();
+  /** The variables of which some part is used in the open. */
+  readonly openVariables = new Set<string>();
   readonly #names = new Names([...this.taken, ...FOR_LOOPS]);
   readonly #variables = new Map<string, string>();
   #notes: string[] = [];

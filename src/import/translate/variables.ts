@@ -4,7 +4,7 @@ import { paramVariable } from "../../program/params.ts";
 import type { Environment } from "../../providers/provider.ts";
 import type { Variable } from "../../terraform/config/model.ts";
 import { toPlainJson } from "../../values/json.ts";
-import { numberText } from "../../values/number.ts";
+import { numberText, scalarText } from "../../values/number.ts";
 import { childType, type Type } from "../../values/schema.ts";
 import { childrenOf, Decimal, isList, isObject, mapRecord, unwrap, type Value } from "../../values/value.ts";
 import type { Parameter } from "../model.ts";
@@ -18,8 +18,8 @@ export interface TranslatedVariable extends Translated {
   readonly parameter?: Parameter;
 }
 
-/** A value that is `withheld` stays out of the program, though its parameter is not secret. */
-export type Secrecy = "open" | "withheld" | "secret";
+/** With `secretParts`, the value stays out of the program, though its parameter is not secret as a whole. */
+export type Secrecy = "open" | "secret" | { readonly secretParts: readonly string[] };
 
 /** The default is the value that the estate has, so that the program describes it as it stands. Undefined if there is none. */
 export function parameterFor(
@@ -48,6 +48,9 @@ export function parameterFor(
   const options: Source[] = [
     ...(isTold ? [] : [member("type", atom(flat(valueJs(type ?? "json").source)))]),
     ...(fallback === undefined ? [] : [member("default", valueJs(fallback))]),
+    ...(secrecy === "open" || secrecy.secretParts.length === 0
+      ? []
+      : [member("secretParts", valueJs(secrecy.secretParts))]),
   ];
   // Nothing else checks or converts a JSON parameter.
   const js =
@@ -59,7 +62,7 @@ export function parameterFor(
     variable: paramVariable(variable.name),
     secret: false,
     usedAt: `var.${variable.name}`,
-    text: plain === undefined ? undefined : toPlainJson(plain),
+    text: plain === undefined ? undefined : type === "string" ? scalarText(plain) : toPlainJson(plain),
   };
   return { js, shape: told, parameter: fallback === undefined ? parameter : undefined };
 }
