@@ -1,9 +1,9 @@
 import type { StackView } from "../engine/commands/inspect.ts";
-import { type ProviderDeclaration, providerAddress } from "../program/declarations.ts";
+import { declaresBlock, type ProviderDeclaration, providerAddress } from "../program/declarations.ts";
 import { operandsOf } from "../program/expression.ts";
 import { reachable } from "../values/graph.ts";
 import { StillpointError } from "../values/problem.ts";
-import { isKnown } from "../values/value.ts";
+import { isKnown, type Value } from "../values/value.ts";
 import { Connection } from "./connection.ts";
 import type { ProviderName } from "./model.ts";
 
@@ -21,13 +21,17 @@ export class ExistingProgram {
     this.providers = declarations.filter((one) => one.kind === "provider");
   }
 
-  /** Whether it declares a block of a root module, `TYPE.NAME` or `module.NAME`, as a translation would. */
   declaresBlock(block: string): boolean {
-    const start = block.replace(/^module\./, "");
-    const follows = start === block ? /^(\[|$)/ : /^[[/]/;
-    return this.stack.program.declarations.some(
-      ({ address }) => address.startsWith(start) && follows.test(address.slice(start.length)),
-    );
+    return declaresBlock(this.stack.program.declarations, block);
+  }
+
+  defaultInUse(name: string): Value | undefined {
+    return this.stack.program.defaultInUse(name);
+  }
+
+  /** Whether the command line or the environment gives this parameter. */
+  isGiven(name: string): boolean {
+    return this.stack.program.givenParams.has(name);
   }
 
   hasOutput(name: string): boolean {

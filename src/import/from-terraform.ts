@@ -7,10 +7,10 @@ import type { Output, ResourceRecord } from "../state/model.ts";
 import { takenOverIn } from "../state/ownership/projects.ts";
 import { readTerraformState, type TerraformState } from "../state/terraform.ts";
 import { TERRAFORM_PROVIDER } from "../terraform/builtin/source.ts";
-import { CONFIGURATION_NAME, holdsObjects, RETIRE } from "../terraform/root/folder.ts";
+import { CONFIGURATION_NAME, holdsObjects, INITIALIZE, RETIRE } from "../terraform/root/folder.ts";
 import { parseAlias } from "../terraform/state/addresses.ts";
 import { filePlace } from "../terraform/state/backends.ts";
-import { readFolderState, requireUnlocked } from "../terraform/state/folder-state.ts";
+import { type FolderState, readFolderState, requireUnlocked } from "../terraform/state/folder-state.ts";
 import { objectsOf } from "../terraform/state/objects.ts";
 import { inheritedState } from "../terraform/state/records.ts";
 import { frozenOutputs } from "../terraform/state/taken-over.ts";
@@ -24,6 +24,7 @@ import { checkCopy } from "./terraform/copies.ts";
 import { settingsOf } from "./terraform/provider-settings.ts";
 import { canTranslate, type Estate, importTranslated, providerInProgram } from "./terraform/translated.ts";
 import { importValues } from "./terraform/untranslated.ts";
+import { otherWorkspaces } from "./terraform/workspaces.ts";
 
 export interface TerraformImportOptions extends ImportOptions {
   /** The folder from which `source` and `configuration` are found. */
@@ -53,7 +54,9 @@ export async function importTerraform(
     const own = ownEstate(session, source);
     const inFolder = { folder: relative(workspace.directory, folder) || "." };
     if (own && options.translate !== false && canTranslate(session, configuration, own)) {
-      await requireCurrent(session, folder, options);
+      const theirs = await requireCurrent(session, folder, options);
+      await requireSamePlaces(session, configuration, theirs?.state ?? { resources: [] }, own);
+      session.warnings.push(...(await otherWorkspaces(session, folder, theirs)));
       // An export of a stack that Terraform never had carries the stack's own lineage.
       session.takeFrom({
         ...(takenOverIn(session.state) ?? { lineage: session.state.lineage, serial: 0 }),
@@ -92,12 +95,13 @@ async function requireCurrent(
   { workspace, state: own, warnings }: Session,
   directory: string,
   { cwd, variables: settings = [] }: TerraformImportOptions,
-): Promise<void> {
+): Promise<FolderState | undefined> {
   const theirs = await readFolderState({ ...workspace, directory, cwd, settings }).catch((error: unknown) => {
     if (!(error instanceof StillpointError)) throw error;
     warnings.push({ message: "Cannot tell whether Terraform has a newer state.", detail: messageOf(error) });
+    return undefined;
   });
-  if (!theirs) return;
+  if (!theirs) return undefined;
   if (theirs.unreadable)
     warnings.push({
       message: `The stack's own state is imported. If Terraform has written to its "${theirs.unreadable}" backend since, that is left out.`,
@@ -108,20 +112,22 @@ async function requireCurrent(
       message: `Terraform's state in ${theirs.name} has changes that this stack's own lacks.`,
       detail: `To carry on from Terraform's, run \`stillpoint state import --force\` first.\n${RETIRE}`,
     });
+  return theirs;
 }
 
 /** Checks a named state against the folder's own. Gives where to watch it, unless that is the folder's backend. */
 async function placeOfCopy(
-  { workspace, warnings }: Session,
+  session: Session,
   copy: TerraformState,
   source: string,
   directory: string,
   { cwd, variables: settings = [] }: TerraformImportOptions,
 ): Promise<{ file?: string } | undefined> {
+  const { workspace, warnings } = session;
   // A file may be given just because the backend is out of reach.
   const current = await readFolderState({ ...workspace, directory, cwd, settings }).catch(() => undefined);
   if (!source.startsWith("s3://")) await requireUnlocked({ name: source, place: filePlace(source, cwd) });
-  warnings.push(...(await checkCopy(copy, source, current)));
+  warnings.push(...(await checkCopy(copy, source, current)), ...(await otherWorkspaces(session, directory, current)));
   if (current?.state?.lineage === copy.lineage) return undefined;
   return source.startsWith("s3://") ? {} : { file: relative(workspace.directory, resolve(cwd, source)) };
 }
@@ -130,7 +136,7 @@ async function placeOfCopy(
 async function requireSamePlaces(
   { connections }: Session,
   configuration: Configuration,
-  state: TerraformState,
+  state: Pick<TerraformState, "resources">,
   { resources }: Estate,
 ): Promise<void> {
   const used = new Map([...resources.values()].map(({ provider }) => [providerKey(provider), provider]));
@@ -163,11 +169,8 @@ function ownEstate({ state, existing }: Session, source: string | undefined): Es
   return { ...state, isOwn: true };
 }
 
-async function stateInBackend(
-  { workspace, warnings }: Session,
-  directory: string,
-  { cwd, variables = [] }: TerraformImportOptions,
-) {
+async function stateInBackend(session: Session, directory: string, { cwd, variables = [] }: TerraformImportOptions) {
+  const { workspace, warnings } = session;
   const found = await readFolderState({ ...workspace, directory, cwd, settings: variables });
   const { name, state, unreadable } = found;
   warnings.push(...(await requireUnlocked(found)));
@@ -175,7 +178,10 @@ async function stateInBackend(
     throw new StillpointError(
       `Stillpoint cannot read the "${unreadable}" backend. Name a file that \`tofu state pull\` has written.`,
     );
+  if (found.isUncertain)
+    throw new StillpointError({ message: `Terraform has no objects in ${name}.`, detail: INITIALIZE });
   if (!state) throw new StillpointError(`Terraform has no state in ${name}. Name a state file.`);
+  warnings.push(...(await otherWorkspaces(session, directory, found)));
   return state;
 }
 

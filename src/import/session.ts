@@ -10,7 +10,13 @@ import { ProviderError } from "../providers/provider.ts";
 import { listSome } from "../report/text.ts";
 import type { StateReader, StateWriter } from "../state/access.ts";
 import { type Entry, objectKey, type ResourceRecord, type State } from "../state/model.ts";
-import { type Identity, type OtherState, otherStatesIn, withOtherState } from "../state/ownership/projects.ts";
+import {
+  type Identity,
+  type OtherState,
+  otherStatesIn,
+  type Translated,
+  withOtherState,
+} from "../state/ownership/projects.ts";
 import { looseEqual } from "../values/loose-equality.ts";
 import { type Problem, StillpointError, suggestion } from "../values/problem.ts";
 import type { Schema } from "../values/schema.ts";
@@ -40,6 +46,8 @@ export class Session {
     readonly state: State,
     readonly existing: ExistingProgram | undefined,
     readonly connections: Connections,
+    /** Keyed by the stack's key. */
+    readonly digest: StateReader["digest"],
     private readonly writer: StateWriter | undefined,
     private readonly identity: Identity | undefined,
   ) {
@@ -55,6 +63,11 @@ export class Session {
       throw new StillpointError("That state is older than one that this stack has imported, so it may lack objects.");
     this.#origin = { ...origin, event: "import" };
     this.#earlier = earlier && { objects: new Set(earlier.objects), isUnchanged: earlier.serial === origin.serial };
+  }
+
+  /** Adds to what `takeFrom` has named. */
+  noteTranslation(translated: Translated): void {
+    this.#origin &&= { ...this.#origin, translated };
   }
 
   /** Whether an import of this very state has brought the object in, and it is no longer in the stack. */
@@ -174,7 +187,9 @@ export async function withSession<T>(
       const catalog = await workspace.openPlugins((message) => onEvent?.({ event: "progress", message }));
       const connections = new Connections(catalog, existing, given);
       try {
-        return await use(new Session(workspace, options, state, existing, connections, writer, identity));
+        return await use(
+          new Session(workspace, options, state, existing, connections, reader.digest, writer, identity),
+        );
       } finally {
         await connections.close();
         await catalog.close();

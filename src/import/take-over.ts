@@ -8,6 +8,7 @@ import type { Workspace } from "../engine/run/workspace.ts";
 import { type ProviderDeclaration, providerAddress } from "../program/declarations.ts";
 import { type Entry, objectKey, type ResourceRecord } from "../state/model.ts";
 import { takenOverIn, withNotes } from "../state/ownership/projects.ts";
+import { INITIALIZE } from "../terraform/root/folder.ts";
 import { requireUnlocked } from "../terraform/state/folder-state.ts";
 import { inheritedState } from "../terraform/state/records.ts";
 import { frozenOutputs } from "../terraform/state/taken-over.ts";
@@ -95,6 +96,11 @@ async function sourceOf({ terraformState, stackName }: Workspace, file: string |
       detail: "Run `tofu state pull > pulled.tfstate`, then `stillpoint state import pulled.tfstate`.",
     });
   const doubts = await requireUnlocked(found);
+  if (found.isUncertain)
+    throw new StillpointError({
+      message: `Terraform has no objects for the workspace "${stackName}" in ${name}.`,
+      detail: INITIALIZE,
+    });
   if (!state) throw new StillpointError(`Terraform has no state for the workspace "${stackName}" in ${name}.`);
   const current = file === undefined ? undefined : await terraformState().catch(() => undefined);
   return {

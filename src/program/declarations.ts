@@ -80,3 +80,10 @@ export function isObjectDeclaration(declaration: Declaration): declaration is Ob
 export function hasSettings({ args }: ProviderDeclaration): boolean {
   return args.kind !== "literal" || Object.keys(args.value ?? {}).length > 0;
 }
+
+/** Whether a block of a root module, `TYPE.NAME` or `module.NAME`, is declared as a translation would declare it. */
+export function declaresBlock(declarations: readonly Declaration[], block: string): boolean {
+  const start = block.replace(/^module\./, "");
+  const follows = start === block ? /^(\[|$)/ : /^[[/]/;
+  return declarations.some(({ address }) => address.startsWith(start) && follows.test(address.slice(start.length)));
+}

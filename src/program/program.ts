@@ -257,6 +257,13 @@ export class Program {
     return structuredClone(value);
   }
 
+  /** Undefined unless it has read this plain parameter, and nothing sets it for this stack. */
+  defaultInUse(name: string): Value | undefined {
+    const read = this.params.get(name);
+    const isSet = this.givenParams.has(name) || Object.hasOwn(this.host.stackParams, name);
+    return read?.isSecret || isSet ? undefined : read?.value;
+  }
+
   async read(declaration: ObjectDeclaration): Promise<unknown> {
     return this.expose(await this.#tracked(declaration.site, () => this.host.readData(declaration)));
   }

@@ -170,6 +170,11 @@ describe("a backend", () => {
     for (const { status, stderr } of refusals)
       expect([status, stderr]).toEqual([1, expect.stringContaining("Terraform holds the lock")]);
 
+    await tofu.succeed("workspace", "new", "stage");
+    await tofu.apply();
+    await tofu.succeed("workspace", "select", "prod");
+    expect((await project.succeed("import", "terraform", "--dry-run")).stderr).toContain("are not imported: stage.");
+
     expect((await project.succeed("state", "import")).stderr).toContain("will keep seeing today's values");
     const misplaced = await project.run("state", "export", "terraform.tfstate", "--force");
     expect([misplaced.status, misplaced.stderr]).toEqual([1, expect.stringContaining('the workspace "default"')]);
@@ -212,6 +217,28 @@ describe("a backend", () => {
         expect([status, stderr]).toEqual([1, expect.stringContaining("The backend has changed since `tofu init`")]);
       }
     }
+  });
+
+  test("that init has not recorded is no empty state, since -backend-config may name another place", async () => {
+    const files = { "main.tf": named('backend "local" {}') };
+    const first = await createProject({ files });
+    const tofu = await initTofu(first);
+    const path = `-backend-config=path=${join(first.directory, "team.tfstate")}`;
+    await tofu.succeed("init", "-reconfigure", path);
+    await tofu.apply();
+
+    const clone = await createProject({ files });
+    expect((await clone.succeed("plan")).stderr).toContain("its backend is not initialized here");
+    for (const command of [
+      ["apply", "--yes"],
+      ["state", "import"],
+      ["import", "terraform"],
+    ]) {
+      const { status, stderr } = await clone.run(...command);
+      expect([status, stderr]).toEqual([1, expect.stringContaining("Run `tofu init` with the -backend-config")]);
+    }
+    await (await initTofu(clone)).succeed("init", "-reconfigure", path);
+    expect(actionsOf(await clone.plan())).toEqual({});
   });
 
   test("pg is read with its workspaces", async () => {

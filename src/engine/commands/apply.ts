@@ -14,6 +14,7 @@ import { comesFrom, droppingStaleOutputs, warnOfOutputs } from "../run/stale-out
 import type { Workspace } from "../run/workspace.ts";
 import { looseEnds, withStoreFailure } from "./aftermath.ts";
 import { withOwnStack } from "./locking.ts";
+import { checkTranslation } from "./translated-program.ts";
 
 /** Far above what any chain of clusters and definitions needs. It stops a program that never comes to rest. */
 const MAX_ROUNDS = 20;
@@ -70,9 +71,10 @@ class Rounds {
     try {
       for (let number = 1, more = true; more; number += 1) {
         if (number > MAX_ROUNDS) throw new StillpointError(`There is still work to do after ${MAX_ROUNDS} rounds.`);
-        more = await withPlanner(context, journal, { ...options, spent: this.#written }, (planner) =>
-          this.#round(planner, number),
-        );
+        more = await withPlanner(context, journal, { ...options, spent: this.#written }, async (planner) => {
+          if (number === 1) await checkTranslation(planner);
+          return this.#round(planner, number);
+        });
       }
     } catch (error) {
       if (this.#applied.length === 0 && !journal.begun?.size && !(error instanceof Interrupted)) throw error;

@@ -3,7 +3,7 @@ import type { StateReader } from "../../state/access.ts";
 import type { State } from "../../state/model.ts";
 import { otherStatesIn, takenOverIn } from "../../state/ownership/projects.ts";
 import type { TerraformState } from "../../state/terraform.ts";
-import { holdsObjects, RETIRE } from "../../terraform/root/folder.ts";
+import { holdsObjects, INITIALIZE, RETIRE } from "../../terraform/root/folder.ts";
 import type { FolderState } from "../../terraform/state/folder-state.ts";
 import { messageOf, type Problem, StillpointError } from "../../values/problem.ts";
 import { DEFAULT_STACK } from "../project/project-file.ts";
@@ -41,6 +41,7 @@ export async function lookAtTerraform(
   const { state } = theirs ?? {};
   if (!theirs || !state || !(holdsObjects(state) || (own.lineage === "" && Object.keys(state.outputs).length > 0))) {
     if (theirs?.unreadable && !state) warn(outOfReach(workspace, theirs));
+    else if (theirs?.isUncertain) warn(notInitialized(theirs));
     else if (own.lineage === "") workingCopy?.noteEmpty();
     return undefined;
   }
@@ -57,6 +58,7 @@ export async function requireTakenOver(workspace: Workspace, own: Own): Promise<
   if (!workspace.terraformState || !isBlank(own)) return doubtsAbout(workspace, own);
   const theirs = await workspace.terraformState();
   if (theirs.unreadable) throw new StillpointError(outOfReach(workspace, theirs));
+  if (theirs.isUncertain) throw new StillpointError(notInitialized(theirs));
   if (!holdsObjects(theirs.state)) return [];
   throw new StillpointError({
     message: `Terraform manages this stack, through ${theirs.name}. Until it is taken over, Stillpoint only looks.`,
@@ -131,6 +133,13 @@ function outOfReach(workspace: Workspace, { unreadable }: FolderState): Problem 
     detail:
       "Fetch it with `tofu state pull > pulled.tfstate`. Then look with `stillpoint plan --terraform-state pulled.tfstate`,\n" +
       `or take over with \`${takeOver(workspace)} pulled.tfstate\`. If nothing has been applied there, remove the block.`,
+  };
+}
+
+function notInitialized({ name }: FolderState): Problem {
+  return {
+    message: `Terraform has no objects in ${name}, but its backend is not initialized here, so its state may be elsewhere. Everything would then be created a second time.`,
+    detail: INITIALIZE,
   };
 }
 

@@ -1,5 +1,6 @@
 import pLimit from "p-limit";
 import type { Environment } from "../../providers/provider.ts";
+import { otherStatesIn } from "../../state/ownership/projects.ts";
 import { atMost } from "../../state/patience.ts";
 import { isSealed, openRecord } from "../../state/sealing.ts";
 import { indexBy } from "../../values/graph.ts";
@@ -32,6 +33,9 @@ async function stacksIn(store: string, directory: string, own: StackSettings, en
     const byType = indexBy([...replay.contents.resources.values()], ({ type }) => [type]);
     return {
       name,
+      importedFrom: otherStatesIn(replay).flatMap(({ event, folder, translated }) =>
+        event === "import" ? (translated?.folder ?? folder ?? []) : [],
+      ),
       servers: replay.contents.notes?.servers,
       async recordsOf(type) {
         const records = byType.get(type) ?? [];

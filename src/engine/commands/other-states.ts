@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import type { OtherState } from "../../state/ownership/projects.ts";
 import { readTerraformState } from "../../state/terraform.ts";
 import { RETIRE } from "../../terraform/root/folder.ts";
-import { readFolderState } from "../../terraform/state/folder-state.ts";
+import { type FolderState, readFolderState } from "../../terraform/state/folder-state.ts";
 import { messageOf, type Problem, StillpointError } from "../../values/problem.ts";
 import type { Workspace } from "../run/workspace.ts";
 
@@ -31,11 +31,16 @@ async function ifMoved(workspace: Workspace, other: OtherState): Promise<Problem
   }
 }
 
-async function read({ directory, stackName, env }: Workspace, { folder, file }: OtherState) {
+async function read(workspace: Workspace, { folder, file }: OtherState) {
+  const { directory, env } = workspace;
   const place = folder ?? file;
   const path = resolve(directory, place ?? "");
   if (place === undefined || !existsSync(path)) return undefined;
   if (folder === undefined) return { name: place, state: await readTerraformState(place, directory, env) };
+  return stateWithoutVariables(workspace, path);
+}
+
+export function stateWithoutVariables({ stackName, env }: Workspace, path: string): Promise<FolderState> {
   const noVariables = { params: {}, stackParams: {}, settings: [], trustsInit: true };
   return readFolderState({ directory: path, cwd: path, stackName, env, ...noVariables });
 }

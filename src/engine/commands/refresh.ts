@@ -16,6 +16,7 @@ import { Interrupted, withRun } from "../run/run.ts";
 import { comesFrom, droppingStaleOutputs, warnOfOutputs } from "../run/stale-outputs.ts";
 import type { Workspace } from "../run/workspace.ts";
 import { withOwnStack } from "./locking.ts";
+import { checkTranslation } from "./translated-program.ts";
 
 /** Reads every object in state and stores what it finds. It writes nothing to a provider, and makes no receipts. */
 export async function refresh(workspace: Workspace, options: LockingOptions = {}): Promise<Drift[]> {
@@ -30,6 +31,7 @@ export function refreshState(
   return withRun(workspace, options, (run) =>
     withOwnStack(run, "refresh", options, (journal) =>
       withPlanner(run, journal, { ...options, fromState: true }, async (planner) => {
+        await checkTranslation(planner);
         const objects = new StoredObjects(planner);
         const entries: Entry[] = [];
         const sightings: Sighting[] = [];

@@ -11,6 +11,8 @@ import type { FolderState } from "../../terraform/state/folder-state.ts";
 /** Another stack in one of the project's stores. */
 export interface OtherStack extends Pick<Notes, "servers"> {
   readonly name: string;
+  /** From the program's folder: the Terraform configurations that it was imported from. */
+  readonly importedFrom?: readonly string[];
   /** Less those that are sealed with a key that is not at hand. */
   recordsOf(type: string): Promise<readonly ResourceRecord[]>;
 }

@@ -29,7 +29,7 @@ import type { Configuration } from "./configuration.ts";
 export async function settingsOf(
   { calls, source, alias, key }: TerraformProvider,
   configuration: Configuration,
-  state: TerraformState,
+  state: Pick<TerraformState, "resources">,
   schemaOf: (version: string | undefined) => Promise<Block | undefined>,
 ): Promise<Settings> {
   const version = configuration.versionOf(source);
@@ -69,7 +69,7 @@ class StoredNames implements Context {
 
   constructor(
     private readonly module: ModuleTree,
-    private readonly state: TerraformState,
+    private readonly state: Pick<TerraformState, "resources">,
   ) {
     this.host = module.statics.host;
   }

@@ -1,3 +1,4 @@
+import { relative } from "node:path";
 import type { ProviderSchemas } from "../../providers/provider.ts";
 import {
   type Entry,
@@ -7,12 +8,14 @@ import {
   type ResourceRecord,
   type State,
 } from "../../state/model.ts";
+import { otherStatesIn, type Translated } from "../../state/ownership/projects.ts";
 import { Addresses, type InstancePath, keyText } from "../../terraform/addresses.ts";
 import { terraformPackage } from "../../terraform/builtin/provider.ts";
 import { TERRAFORM_PROVIDER } from "../../terraform/builtin/source.ts";
 import type { ModuleTree } from "../../terraform/config/tree.ts";
 import { blockAt, Moves } from "../../terraform/moves.ts";
 import { providerNeeds } from "../../terraform/requirements.ts";
+import { ambientVariables } from "../../terraform/root/ambient.ts";
 import { parseAlias } from "../../terraform/state/addresses.ts";
 import { SecretTexts } from "../../terraform/state/secret-texts.ts";
 import { placeFor, resultOf, writeAll } from "../finish.ts";
@@ -22,6 +25,7 @@ import type { Session } from "../session.ts";
 import { instanceAlias } from "../translate/declarations.ts";
 import { translateConfiguration } from "../translate/program.ts";
 import type { Configuration } from "./configuration.ts";
+import { requireOwnValues } from "./workspaces.ts";
 
 /** Objects under the addresses that a running configuration gives them. */
 export interface Estate extends Pick<State, "resources" | "outputs"> {
@@ -114,6 +118,8 @@ export async function importTranslated(
   const isWritten =
     (existing && kept.length === 0) ||
     kept.some(({ address }) => existing?.declaresBlock(pathOf(address)[0]?.block ?? ""));
+  if (isWritten) requireOwnValues(session, configuration);
+  session.noteTranslation(translationNote(session, configuration));
   const place = isWritten ? undefined : await placeFor(session, (functionName) => translate(functionName).text);
   const program = place && { ...place, ...translate(place.functionName) };
   const parameters = "The program is there already. Give this stack's parameters the values that its variables had.";
@@ -127,11 +133,32 @@ export async function importTranslated(
     ),
     ...records.flat().map((record) => put({ ...record, adopted: record.adopted || record.inherited })),
   ];
+  if (estate.isOwn) entries.push(...withoutGivenVariables(session.state, configuration));
   if (!existing || session.state.resources.size === 0)
     entries.push({ op: "outputs", outputs: withNulls(tree, estate.outputs) });
   await writeAll(session, entries, program);
   if (!program?.functionName) await session.record(records.flat().map(put));
   return resultOf(session, program);
+}
+
+/** So that a later run can tell when Terraform's own sources say something new. */
+function translationNote({ workspace, digest, state, existing }: Session, { folder, tree }: Configuration): Translated {
+  const names = [...tree.config.variables.keys()];
+  const ambient = ambientVariables(folder, workspace.env, names);
+  const digests = names.map((name) => {
+    const found = ambient.get(name);
+    return [name, found ? digest(found.text) : ""];
+  });
+  const earlier = otherStatesIn(state).find(({ translated }) => translated)?.translated;
+  const required = earlier?.required ?? names.filter((name) => existing?.isGiven(name));
+  return { folder: relative(workspace.directory, folder) || ".", variables: Object.fromEntries(digests), required };
+}
+
+/** What the last apply was given with `--var` is now the program's default, or the stack's parameter. */
+function withoutGivenVariables({ notes }: State, { variables }: Configuration): Entry[] {
+  const left = notes?.givenParams?.filter((name) => !variables.has(name)) ?? [];
+  if (left.length === (notes?.givenParams?.length ?? 0)) return [];
+  return [{ op: "notes", notes: { ...notes, givenParams: left.length > 0 ? left : undefined } }];
 }
 
 async function providersOf({ connections, workspace }: Session, configuration: Configuration, { resources }: Estate) {

@@ -45,7 +45,10 @@ export function parameterFor(
     typeof type === "string"
       ? fallback !== undefined || type === "string"
       : type?.[0] !== "object" && typeof type?.[1] === "string" && childrenOf(fallback ?? null).length > 0;
+  const given = plain === undefined ? undefined : type === "string" ? scalarText(plain) : toPlainJson(plain);
+  const from = sourceOf(variable.name, given, env);
   const options: Source[] = [
+    ...(from === paramVariable(variable.name) ? [] : [member("env", text(from))]),
     ...(isTold ? [] : [member("type", atom(flat(valueJs(type ?? "json").source)))]),
     ...(fallback === undefined ? [] : [member("default", valueJs(fallback))]),
     ...(secrecy === "open" || secrecy.secretParts.length === 0
@@ -59,10 +62,10 @@ export function parameterFor(
       : param(type ? "param" : `param<${typeText(told)}>`, variable.name, options);
   const parameter = {
     name: variable.name,
-    variable: paramVariable(variable.name),
+    variable: from,
     secret: false,
     usedAt: `var.${variable.name}`,
-    text: plain === undefined ? undefined : type === "string" ? scalarText(plain) : toPlainJson(plain),
+    text: given,
   };
   return { js, shape: told, parameter: fallback === undefined ? parameter : undefined };
 }
@@ -125,8 +128,7 @@ function secretFor(
 ): TranslatedVariable {
   const isText = shape.kind === "string" && value !== null;
   const given = value === undefined ? undefined : typeof value === "string" && isText ? value : toPlainJson(value);
-  // Where Terraform got it from the environment, so does the program.
-  const variable = given !== undefined && env[`TF_VAR_${label}`] === given ? `TF_VAR_${label}` : paramVariable(label);
+  const variable = sourceOf(label, given, env);
   // An empty value gives nothing away.
   const isEmpty = given !== undefined && (isText ? [""] : ["null", "[]", "{}"]).includes(given);
   const js = secretParameter(label, [
@@ -137,6 +139,11 @@ function secretFor(
   return isText
     ? { js, shape: late(STRING), parameter }
     : { js: helper("jsondecode", js), shape: late(UNTYPED), parameter };
+}
+
+/** Where Terraform got it from the environment, so does the program. */
+function sourceOf(label: string, given: string | undefined, env: Environment): string {
+  return given !== undefined && env[`TF_VAR_${label}`] === given ? `TF_VAR_${label}` : paramVariable(label);
 }
 
 export function secretParameter(label: string, options: readonly Source[] = []): Js {

@@ -26,6 +26,15 @@ export function takenOverIn({ projects }: Pick<State, "projects">): TakenOver | 
   return projects?.find(({ takenOver }) => takenOver)?.takenOver;
 }
 
+/** The Terraform configuration that became the program. */
+export interface Translated {
+  readonly folder: string;
+  /** Each has a keyed digest of what Terraform read by itself at the import, or "". */
+  readonly variables: Readonly<Record<string, string>>;
+  /** Parameters whose defaults are another stack's, and that this one's import was given for that run only. */
+  readonly required: readonly string[];
+}
+
 /** Another tool's state that objects were imported from or exported to, as it was then. */
 export interface OtherState extends TakenOver {
   readonly event: "import" | "export";
@@ -35,6 +44,7 @@ export interface OtherState extends TakenOver {
   readonly file?: string;
   /** The keys of the objects that were imported. */
   readonly objects?: readonly string[];
+  readonly translated?: Translated;
   /** Of the objects that were exported. */
   readonly digest?: string;
 }

@@ -222,6 +222,22 @@ export async function readS3Object<T>(
   }
 }
 
+/** The keys that begin with the address's own. */
+export async function listS3Objects(address: S3Address, env: Environment): Promise<string[]> {
+  const client = await s3Client(address, env);
+  try {
+    const keys: string[] = [];
+    for await (const { Contents = [] } of paginateListObjectsV2(
+      { client },
+      { Bucket: address.bucket, Prefix: address.key },
+    ))
+      keys.push(...Contents.flatMap(({ Key }) => Key ?? []));
+    return keys;
+  } finally {
+    client.destroy();
+  }
+}
+
 /** A bucket's policy may deny any write that does not ask for encryption. */
 function encryptionOf({ encrypt, kms_key_id: SSEKMSKeyId }: S3Address) {
   if (SSEKMSKeyId) return { ServerSideEncryption: "aws:kms", SSEKMSKeyId } as const;

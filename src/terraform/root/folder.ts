@@ -13,6 +13,9 @@ export const CONFIGURATION_NAME = "*.tf";
 export const RETIRE =
   "To stay with Stillpoint, move Terraform's state away, or remove the backend block and .terraform/terraform.tfstate.";
 
+export const INITIALIZE =
+  "Run `tofu init` with the -backend-config that Terraform is given, if any. If nothing has been applied there, remove the backend block.";
+
 export function holdsConfiguration(folder: string): boolean {
   return Boolean(ifPresent(() => moduleFilesIn(folder))?.length);
 }

@@ -128,7 +128,7 @@ export class RootVariables {
   }
 }
 
-function automaticFiles(directory: string): string[] {
+export function automaticFiles(directory: string): string[] {
   const names = readdirSync(directory).sort();
   return [
     ...names.filter((name) => /^terraform\.tfvars(\.json)?$/.test(name)),
@@ -150,7 +150,7 @@ function parseText({ name, constraint, range }: Variable, text: string, origin: 
 }
 
 /** Files of variables hold secrets, so their errors give the line's number and not its text. */
-function withoutExcerpts<T>(read: () => T): T {
+export function withoutExcerpts<T>(read: () => T): T {
   try {
     return read();
   } catch (error) {

@@ -1,6 +1,7 @@
-import { createReadStream, existsSync } from "node:fs";
+import { createReadStream, existsSync, readdirSync } from "node:fs";
 import { basename, dirname, join, posix, resolve } from "node:path";
 import type { Environment } from "../../providers/provider.ts";
+import { ifPresent } from "../../state/files.ts";
 import { parseTerraformState, readStateBytes, type TerraformState } from "../../state/terraform.ts";
 import { type Path, valueAt } from "../../values/path.ts";
 import { messageOf, StillpointError } from "../../values/problem.ts";
@@ -19,6 +20,8 @@ export interface StatePlace {
   read(): Promise<Uint8Array | undefined>;
   /** Looks at Terraform's lock, and does not take it. Undefined when it is free. */
   lock(): Promise<{ readonly ifStale: string } | { readonly unseen: string } | undefined>;
+  /** Those in the same backend. It may leave out the default one. */
+  workspaces?(): Promise<string[]>;
   /** Its whole path, if it is a file. */
   readonly file?: string;
 }
@@ -91,11 +94,16 @@ export async function stateAt({ name, read }: StatePlace): Promise<TerraformStat
 }
 
 function localPlace({ setting, workspace, directory }: Request): StatePlace {
+  const folder = setting("workspace_dir") ?? "terraform.tfstate.d";
   const file =
     workspace === DEFAULT_WORKSPACE
       ? (setting("path") ?? "terraform.tfstate")
-      : join(setting("workspace_dir") ?? "terraform.tfstate.d", workspace, "terraform.tfstate");
-  return filePlace(file, directory);
+      : join(folder, workspace, "terraform.tfstate");
+  const workspaces = async () =>
+    (ifPresent(() => readdirSync(resolve(directory, folder))) ?? []).filter((name) =>
+      existsSync(resolve(directory, folder, name, "terraform.tfstate")),
+    );
+  return { ...filePlace(file, directory), workspaces };
 }
 
 function s3Place({ setting, workspace, env }: Request): StatePlace {
@@ -105,8 +113,8 @@ function s3Place({ setting, workspace, env }: Request): StatePlace {
       message: 'The "s3" backend needs "bucket" and "key".',
       detail: "If they come from -backend-config, run `tofu init` with it first.",
     });
-  const key =
-    workspace === DEFAULT_WORKSPACE ? ownKey : posix.join(setting("workspace_key_prefix") ?? "env:", workspace, ownKey);
+  const prefix = setting("workspace_key_prefix") ?? "env:";
+  const key = workspace === DEFAULT_WORKSPACE ? ownKey : posix.join(prefix, workspace, ownKey);
   const role = (name: string) => setting("assume_role", name) ?? setting(name);
   const hasKeys = setting("access_key") !== undefined;
   const address = {
@@ -136,6 +144,14 @@ function s3Place({ setting, workspace, env }: Request): StatePlace {
   return {
     name: `s3://${bucket}/${key}`,
     read,
+    async workspaces() {
+      const { listS3Objects } = await import("../../state/stores/s3.ts");
+      const start = posix.join(prefix, "/");
+      return (await listS3Objects({ ...address, key: start }, variables)).flatMap((found) => {
+        const [name = ""] = found.slice(start.length).split("/");
+        return found === posix.join(prefix, name, ownKey) ? [name] : [];
+      });
+    },
     async lock() {
       if (await read(".tflock")) return { ifStale: "If it was killed, use `tofu force-unlock`." };
       const isElsewhere = setting("dynamodb_table") !== undefined && setting("use_lockfile") !== "true";
@@ -151,17 +167,19 @@ function postgresPlace({ setting, workspace, env }: Request): StatePlace {
     setting("table_name") ?? (env.PG_TABLE_NAME || "states"),
   ];
   const quoted = table.map((name) => `"${name.replaceAll('"', '""')}"`).join(".");
-  const rowOf = async (sql: string) => {
+  const rowsOf = async (sql: string, ...values: string[]) => {
     const { waysToConnect } = await import("../../state/stores/postgres-settings.ts");
     const { PostgresConnection } = await import("../../state/stores/postgres-connection.ts");
     const connection = new PostgresConnection(waysToConnect(url.href, env));
     try {
-      return (await connection.query(sql, [workspace])).rows[0];
+      return (await connection.query(sql, values)).rows;
     } finally {
       await connection.close();
     }
   };
+  const rowOf = async (sql: string) => (await rowsOf(sql, workspace))[0];
   return {
+    workspaces: async () => (await rowsOf(`SELECT name FROM ${quoted}`)).map(({ name }) => String(name)),
     name: `postgres://${url.host}${url.pathname} (${table.join(".")}, workspace ${workspace})`,
     async read() {
       // A missing table is an error: `init` makes it, so this is likely to be the wrong database.

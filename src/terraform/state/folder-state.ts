@@ -26,6 +26,8 @@ export interface FolderState {
   readonly name: string;
   /** Names the backend if Stillpoint cannot read it. `state` is then a pulled copy. */
   readonly unreadable?: string;
+  /** No objects were found where the block says, but `init` has not run, so -backend-config may name another place. */
+  readonly isUncertain?: boolean;
   /** Absent for a copy. */
   readonly backend?: Backend;
   readonly place?: StatePlace;
@@ -54,9 +56,11 @@ export async function readFolderState(sources: FolderSources, pulled?: string): 
   const configured = await within({ type, config: block ? settingsIn(block, config, sources) : {} });
   // Until `init` has run again, a state is still in the backend that the configuration has left.
   const left = recorded ?? { type: "local", config: {} };
-  if (holdsObjects(configured.state) || !(block || recorded) || !isReadable(left.type)) return configured;
+  if (holdsObjects(configured.state) || !(block || recorded)) return configured;
+  const empty = { ...configured, isUncertain: block !== undefined };
+  if (!isReadable(left.type)) return empty;
   const earlier = await within(left);
-  if (!holdsObjects(earlier.state)) return configured;
+  if (!holdsObjects(earlier.state)) return empty;
   // The record may have been copied with another folder, whose state that is.
   if (recorded && !sources.trustsInit) throw notInitialized(`it was "${recorded.type}"`);
   return earlier;
