@@ -33,8 +33,8 @@ export function checkDestination(
       detail: advice,
     });
   const push = `Until you run \`tofu state push ${relative(directory, file)}\` in the workspace "${stackName}", it knows nothing that Stillpoint has done.`;
-  const place = theirs && !theirs.unreadable ? theirs.name : "its backend";
-  return [{ message: `Terraform does not read this file, but ${place}.`, detail: push }];
+  const place = own ?? (theirs && !theirs.unreadable ? theirs.name : "its backend");
+  return [{ message: `Terraform does not read this file. It reads ${place}.`, detail: push }];
 }
 
 /** Links are followed as far as the path exists. */

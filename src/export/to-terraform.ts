@@ -1,9 +1,10 @@
 import type { Verdict } from "../converge/index.ts";
 import { inspect } from "../engine/commands/inspect.ts";
 import { plan } from "../engine/commands/plan.ts";
+import { UNSENT } from "../engine/resource/write-only.ts";
 import type { RunOptions } from "../engine/run/model.ts";
 import type { Workspace } from "../engine/run/workspace.ts";
-import type { State } from "../state/model.ts";
+import { objectKey, type State } from "../state/model.ts";
 import { formatPath } from "../values/path.ts";
 import { type Problem, StillpointError } from "../values/problem.ts";
 import { upToSecret } from "../values/secrets.ts";
@@ -67,12 +68,21 @@ async function firstPlan(workspace: Workspace, state: State, options: RunOptions
     const { changes, differences } = await plan(workspace, options);
     const pending = changes.filter(({ action }) => action !== "move");
     const warnings = pending.map(
-      ({ address, action }): Problem => ({
-        address,
+      ({ address, deposed, action }): Problem => ({
+        address: objectKey({ address, deposed }),
         message: `Its ${action} is pending, so Terraform will plan it too.`,
       }),
     );
-    return { differences, warnings };
+    const unsent = differences
+      .filter(({ rule }) => rule === UNSENT)
+      .map(
+        ({ address, path, advice }): Problem => ({
+          address,
+          message: `${path} was edited and has not been sent, which Terraform will not show.`,
+          detail: advice,
+        }),
+      );
+    return { differences: differences.filter(({ rule }) => rule !== UNSENT), warnings: [...warnings, ...unsent] };
   } catch (error) {
     if (!(error instanceof StillpointError) || options.signal?.aborted) throw error;
     const differences = [...state.resources.values()].flatMap(({ address, receipts, secrets }) =>

@@ -174,6 +174,21 @@ describe("with small providers", () => {
     expect(await (await tofuIn(project)).plan()).toEqual({ "postgresql_role.temp": "update" });
   });
 
+  test("a write-only value that was not sent is no difference that comes back", async () => {
+    const program = programOf(`
+      s.provider("hashicorp/postgresql").resource("postgresql_role", "r", { name: "unsent", password_wo: "first-value", password_wo_version: "1" });
+    `);
+    const project = await createProject({ program, servers: [postgres()] });
+    await project.apply();
+    project.edit("first-value", "second-value");
+
+    const { stdout, stderr } = await project.succeed("export", "terraform", "--out", "tf");
+
+    expect(stdout).not.toContain("will come back");
+    expect(stderr).toContain("password_wo was edited and has not been sent");
+    await expectEmptyPlan(project);
+  });
+
   test("derive, s.later and TypeScript providers are named: refused before apply, and written out after it", async () => {
     const program = `import { builtin, derive, stack } from "stillpoint";
       export default stack((s) => {

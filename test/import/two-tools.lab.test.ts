@@ -135,3 +135,41 @@ test.each([[["state", "import"]], [["import", "terraform"]], [["import", "terraf
     expect(actionsOf(await project.plan())).toEqual({});
   },
 );
+
+test("an export names the deposed object whose delete is pending, and not the one in use", async () => {
+  const instances = [{ attributes: { id: "a", ...pet } }, { attributes: { id: "old", ...pet }, deposed: "0a1b2c3d" }];
+  const state = stateOf(stored("random_pet", "a", ...instances));
+  const project = await createProject({
+    files: { "main.tf": 'resource "random_pet" "a" {}', "terraform.tfstate": state },
+  });
+  await project.succeed("import", "terraform");
+
+  const { stderr } = await project.succeed("export", "terraform", "--out", "tf");
+  expect(stderr).toContain("random_pet.a (deposed 0a1b2c3d): Its delete is pending");
+});
+
+test("what waits for a data source is no edit, before or after an import", async () => {
+  const main = `
+    resource "terraform_data" "a" { input = "one" }
+    data "local_file" "f" {
+      filename   = "f.txt"
+      depends_on = [terraform_data.a]
+    }
+    resource "terraform_data" "b" { input = data.local_file.f.content }`;
+  const project = await createProject({ files: { "main.tf": main, "f.txt": "text" } });
+  await (await initTofu(project)).apply();
+  project.edit('"one"', '"two"', "main.tf");
+
+  const follows = /input +"text" → \(known after apply\) +follows terraform_data\.a/;
+  expect((await project.succeed("plan")).stdout).toMatch(follows);
+  await project.succeed("import", "terraform");
+  expect((await project.succeed("plan")).stdout).toMatch(follows);
+});
+
+test("an export to a file of the same name in another folder says which one Terraform reads", async () => {
+  const project = await createProject({ files: { "sub/main.tf": data("one") } });
+  await project.apply("sub");
+
+  const { stderr } = await project.succeed("state", "export", "terraform.tfstate", "--program", "sub");
+  expect(stderr).toMatch(/does not read this file\. It reads \S+sub.terraform\.tfstate\./);
+});

@@ -37,6 +37,11 @@ describe("folding", () => {
     expect(diagram.arrows.map((arrow) => arrow.isConsequence)).toEqual([true, true, false]);
   });
 
+  it("draws a deposed object apart from the one in use", () => {
+    const plan = planOf({ changes: [change("t.db", "delete", { deposed: "0a1b" })], graph: cascade.graph.slice(0, 1) });
+    expect(labels(diagramOf(plan, 40))).toEqual(["t.db: unchanged", "t.db (deposed 0a1b): - delete"]);
+  });
+
   it("folds what is unchanged by scope, before any change", () => {
     expect(labels(diagramOf(planOf({ ...cascade, graph: [...cascade.graph, ...crowd] }), 10))).toEqual([
       "t.db: ± replace",

@@ -43,8 +43,8 @@ export function originOf(tracing: Tracing, path: Path, type: Type): Origin {
     const comparable = refreshed?.config
       ? references
       : inherited
-        ? references.filter(({ target }) => target.kind === "resource")
-        : [];
+        ? references.filter(({ target }) => target.kind === "resource" || planner.ready(target)?.deferred)
+        : references.filter(({ target }) => planner.ready(target)?.deferred);
     const cause = comparable.find((reference) => hasMoved(planner, step, reference));
     if (!cause) return here;
     const of = nameOf(planner, cause);

@@ -8,6 +8,9 @@ import { writeOnlyPatterns } from "../../values/secrets.ts";
 import { childrenOf, isKnown, MASKED, type Value } from "../../values/value.ts";
 import type { LiveResource } from "./live-resource.ts";
 
+/** The rule of a difference that no provider plans. */
+export const UNSENT = "unsent";
+
 export interface WriteOnlyStatus {
   /** To store. A value that the provider will not take up keeps the digest of the one that it has. */
   readonly digests: ResourceRecord["writeOnly"];
@@ -41,6 +44,7 @@ export function writeOnlyStatus(
       verdict: "unconfirmed",
       wanted: MASKED,
       observed: null,
+      rule: UNSENT,
       reason: "This write-only value was edited, but its version was not, so it has not been sent.",
       advice,
     });

@@ -1,4 +1,5 @@
 import type { Action, Change, Plan } from "../../engine/run/model.ts";
+import { objectKey } from "../../state/model.ts";
 import { parseAddress, scopePrefix } from "../../values/address.ts";
 import { ACTIONS, destroys } from "../actions.ts";
 import { truncate } from "../columns.ts";
@@ -84,18 +85,25 @@ function itemsOf({ graph, changes, waiting }: Plan): Item[] {
   const causesOf = new Map<string, Set<string>>();
   const spreads = (address: string) => changeAt.get(address)?.action === "replace" || causesOf.get(address)?.size;
   for (const change of changes) {
-    if (change.deposed !== undefined && changeAt.has(change.address)) continue;
+    if (change.deposed !== undefined) continue;
     changeAt.set(change.address, change);
     if (change.action !== "create") causesOf.set(change.address, new Set(change.follows.filter(spreads)));
   }
   const waits = new Set(waiting.flatMap(({ address }) => address ?? []));
   const dependenciesOf = new Map(graph.map(({ address, dependencies }) => [address, dependencies]));
-  return [...new Set([...dependenciesOf.keys(), ...changeAt.keys(), ...waits])].map((address) => {
+  const inUse = [...new Set([...dependenciesOf.keys(), ...changeAt.keys(), ...waits])].map((address): Item => {
     const { scopes = [], type = "" } = parseAddress(address) ?? {};
     const causes = causesOf.get(address) ?? new Set<string>();
     const status = changeAt.get(address)?.action ?? (waits.has(address) ? "waiting" : "unchanged");
     return { address, scopes, type, status, causes, dependencies: [...(dependenciesOf.get(address) ?? []), ...causes] };
   });
+  // A leftover has a box of its own, since the object at its address stays.
+  const deposed = changes.flatMap((change): Item[] => {
+    if (change.deposed === undefined) return [];
+    const { scopes = [], type = "" } = parseAddress(change.address) ?? {};
+    return [{ address: objectKey(change), scopes, type, status: change.action, causes: new Set(), dependencies: [] }];
+  });
+  return [...inUse, ...deposed];
 }
 
 function fold(items: readonly Item[], folding: Folding): Diagram {
