@@ -1,9 +1,12 @@
+import type { ConnectionOptions } from "node:tls";
 import type { HandlerContext } from "../index.ts";
 
 /** Under the `kubernetes` provider's names. */
 interface Credentials {
   readonly host: string;
   readonly cluster_ca_certificate: string;
+  /** The name that the server's certificate must have, if not the host's. */
+  readonly tls_server_name?: string;
   readonly token?: string;
   readonly client_certificate?: string;
   readonly client_key?: string;
@@ -31,12 +34,19 @@ const TIMEOUTS = { headersTimeout: 30_000, bodyTimeout: 30_000 };
 export async function connectKubernetes(credentials: Credentials, env: HandlerContext["env"]): Promise<KubernetesApi> {
   const { host, token, cluster_ca_certificate: ca, client_certificate: cert, client_key: key } = credentials;
   const { EnvHttpProxyAgent, request } = await import("undici");
+  const { checkServerIdentity } = await import("node:tls");
+  const tls: ConnectionOptions = {
+    ca,
+    cert,
+    key,
+    checkServerIdentity: (name, found) => checkServerIdentity(credentials.tls_server_name ?? name, found),
+  };
   const dispatcher = new EnvHttpProxyAgent({
     httpProxy: "",
     httpsProxy: env.HTTPS_PROXY ?? env.https_proxy ?? "",
     noProxy: env.NO_PROXY ?? env.no_proxy ?? "",
-    connect: { ca, cert, key },
-    requestTls: { ca, cert, key },
+    connect: tls,
+    requestTls: tls,
   });
   return {
     close: () => dispatcher.close(),

@@ -38,6 +38,14 @@ test.each<[string, string[], string[]]>([
   [NO_VERSION, ["1.34.3", "1.35.0"], ["--exclude", CONTROL]],
   [NO_FOUNDATION, [], ["--replace", VOLUME, "--target", MEMBER]],
   [NO_FOUNDATION, [], ["--replace", INTERFACE, "--exclude", "kubernetes_foundation.main"]],
+  ["securePort cannot change from 6443", ["  zones:", "  kubeAPIServer: { securePort: 443 }\n  zones:"], []],
+  ["[0].image is for x86_64, and would not boot on t4g.medium", ["t3.medium", "t4g.medium"], []],
+  [
+    "[1].image is for x86_64, and would not boot on t4g.large,",
+    ["t3.large", "t3.large, mixedInstancesPolicy: { instances: [t4g.large, m5.large] }"],
+    [],
+  ],
+  ["(t3.micro) has 1024 MiB of memory", ["t3.medium", "t3.micro"], []],
   ["cannot be renamed", ["name: lab", "name: shop"], []],
   ["removing kubernetesVersion would delete", ["  kubernetesVersion: 1.34.3\n", ""], []],
 ])("a plan fails with %s, after the edit %j and with %j", async (message, [from, to], flags) => {
@@ -74,6 +82,18 @@ test("a group shrinks to its new limits", async () => {
   await project.apply(FILE);
   expect((await machinesOf(moto())).map(({ group }) => group).sort()).toEqual(["control.lab", "nodes.lab"]);
   await checkQuiet(project, FILE);
+});
+
+test("a Classic load balancer is not made again under its name", async () => {
+  const balancer = (fields: string) => edit("  zones:", `  api: { loadBalancer: { ${fields} } }\n  zones:`);
+  balancer("class: Classic");
+  await project.apply(FILE);
+  balancer("class: Classic, type: Internal");
+  expect((await project.run("plan", FILE)).output).toContain("would not get the running control plane");
+  for (const fields of ["class: Classic, name: inner", "class: Network"]) {
+    balancer(`${fields}, type: Internal`);
+    expect(actionsOf(await project.plan(FILE))).toMatchObject({ [`${CONTROL}/aws_autoscaling_group.main`]: "update" });
+  }
 });
 
 test("a volume that was deleted outside is not made again, and the cluster can still be destroyed", async () => {

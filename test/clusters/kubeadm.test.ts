@@ -81,6 +81,16 @@ test("members roll one after another, and the nodes change only after them all",
   );
 });
 
+test("a cluster may have no nodes", async () => {
+  const { resources } = await cluster({ instanceGroups: MEMBERS });
+  expect(resources.filter(({ type }) => type === "aws_autoscaling_group")).toHaveLength(3);
+});
+
+test("a roll waits for the name by which it connects", async () => {
+  const declared = await cluster({ dnsZone: "example.com", masterPublicName: "api.example.com" });
+  expect(inGroup(declared, "a", "kubernetes_roll").dependencies).toContain("aws_route53_record.api");
+});
+
 describe("what would not come up is refused", () => {
   const nodes = (fields: Partial<Group>) => ({ instanceGroups: [...MEMBERS, { ...NODES, ...fields }] });
   test.each<[string, Partial<SelfManagedOptions>]>([

@@ -4,6 +4,7 @@ import type { AnyProvider, ProviderOf, Tags } from "../declare.ts";
 type TextAttribute =
   | "id"
   | "account_id"
+  | "architecture"
   | "arn"
   | "description"
   | "insecure_value"
@@ -28,6 +29,7 @@ type TextAttribute =
 
 export interface Attributes extends Record<TextAttribute, string> {
   readonly latest_version: number;
+  readonly memory_size: number;
   readonly default_version: number;
   readonly instance_types: readonly string[];
   readonly locations: readonly string[];

@@ -10,7 +10,15 @@ import { declareRecord } from "./dns.ts";
 import { declareInstanceGroups, type RoleResources } from "./instance-groups.ts";
 import { declareKubeadm, declareKubeadmProvider, type KubeadmAccess } from "./kubeadm/cluster.ts";
 import { declareMembers, type Member } from "./kubeadm/members.ts";
-import { type GroupKind, hasDnsRecord, hasLoadBalancer, kindOf, layOutNetwork, nodePortsOf } from "./layout.ts";
+import {
+  apiNameOf,
+  type GroupKind,
+  hasDnsRecord,
+  hasLoadBalancer,
+  kindOf,
+  layOutNetwork,
+  nodePortsOf,
+} from "./layout.ts";
 import { apiPortOf, clientPortOf, declareLoadBalancer } from "./load-balancer.ts";
 import type { SelfManagedOptions } from "./options.ts";
 
@@ -57,11 +65,17 @@ export function selfManagedCluster(
   const { controlPlane, nodes, bastion, instances } = declareFirewall(context, network, options);
   const members = kubernetesVersion ? declareMembers(context, options, network, controlPlane.id) : [];
   const api = declareApi(context, options, network, { controlPlane, instances, members });
-  const apiHost = hasDnsRecord(options) ? declareRecord(context, options, network.vpcId, api.record) : api.host;
+  const record = hasDnsRecord(options) ? declareRecord(context, options, network.vpcId, api.record) : undefined;
+  const apiHost = record ? apiNameOf(options) : api.host;
   const server = () => `https://${apiHost}:${clientPortOf(options)}`;
   const roller = declareKubeadmProvider(scope, options);
   const kubeadm = kubernetesVersion
-    ? declareKubeadm(context, roller, options, members, server(), [apiHost, api.host])
+    ? declareKubeadm(context, roller, options, members, {
+        server: server(),
+        hosts: [apiHost, api.host],
+        balancer: api.balancer,
+        record,
+      })
     : undefined;
   const role = (kind: GroupKind, group?: SecurityGroup): RoleResources => ({
     profileArn: declareProfile(context, options, kind, kubeadm?.policies[kind]),
@@ -75,7 +89,7 @@ export function selfManagedCluster(
     controlPlane: { ...role("controlPlane", controlPlane), attachment: api.attachment },
     node: role("node", nodes),
     bastion: role("bastion", bastion),
-    dependsOn: [network.ready, ...api.ready],
+    dependsOn: [network.ready, ...(api.balancer ? [api.balancer] : [])],
   });
   return {
     apiHost,
@@ -119,12 +133,12 @@ function declareApi(
   if (!hasLoadBalancer(options)) {
     behind.controlPlane.allowIn(apiPortOf(options), options.kubernetesApiAccess ?? ["0.0.0.0/0"]);
     const records = behind.members.map(({ address, publicAddress }) => publicAddress ?? address);
-    return { host: records[0] as Text, record: { records, ttl: 60 }, ready: [] };
+    return { host: records[0] as Text, record: { records, ttl: 60 } };
   }
   const { balancer, attachment, securityGroupId } = declareLoadBalancer(context, network, options, behind.instances);
   behind.controlPlane.allowIn(apiPortOf(options), [{ key: "api", group: securityGroupId }]);
   const alias = { name: balancer.dns_name, zone_id: balancer.zone_id, evaluate_target_health: false };
-  return { host: balancer.dns_name, record: { alias }, attachment, ready: [balancer] };
+  return { host: balancer.dns_name, record: { alias }, attachment, balancer };
 }
 
 function sshKeyOf(context: AwsContext, { name, sshKeyName, sshPublicKeyFile }: SelfManagedOptions): SshKey | undefined {
@@ -140,12 +154,12 @@ function declareProfile(
   context: AwsContext,
   { instanceGroups, externalPolicies }: SelfManagedOptions,
   kind: GroupKind,
-  kubernetes: object | undefined,
+  policy: (() => object) | undefined,
 ): Text | undefined {
   if (!instanceGroups.some((group) => !group.iam && kindOf(group) === kind)) return undefined;
   const purpose = PURPOSES[kind];
   const trust = trustService("ec2.amazonaws.com");
-  const permissions = { policyArns: externalPolicies?.[kind], inlinePolicies: { kubernetes } };
+  const permissions = { policyArns: externalPolicies?.[kind], inlinePolicies: { kubernetes: policy?.() } };
   const role = declareRole(context, purpose, { purpose, trust, ...permissions });
   const settings = { name: role.name, role: role.name, tags: context.tags };
   return context.aws.resource("aws_iam_instance_profile", purpose, settings, { dependsOn: role.policies }).arn;

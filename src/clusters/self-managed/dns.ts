@@ -10,12 +10,11 @@ interface Zone {
   readonly private_zone: boolean;
 }
 
-/** Points the API's name at `target`, which is an alias or addresses. Gives that name. */
-export function declareRecord(context: AwsContext, options: SelfManagedOptions, vpcId: Text, target: object): string {
+/** Points the API's name at `target`, which is an alias or addresses. */
+export function declareRecord(context: AwsContext, options: SelfManagedOptions, vpcId: Text, target: object) {
   const name = apiNameOf(options);
   const zone_id = findZone(context, options, vpcId);
-  context.aws.resource("aws_route53_record", "api", { zone_id, name, type: "A", ...target });
-  return name;
+  return context.aws.resource("aws_route53_record", "api", { zone_id, name, type: "A", ...target });
 }
 
 function findZone({ scope, aws }: AwsContext, options: SelfManagedOptions, vpcId: Text): Text {

@@ -8,6 +8,7 @@ import type { FieldPath } from "../faults.ts";
 import { lifetimeOf, rootVolumeOf, sizesOf, withVolumeDefaults } from "./group-settings.ts";
 import { instanceRefresh } from "./instance-refresh.ts";
 import type { Kubeadm } from "./kubeadm/cluster.ts";
+import { bootableType } from "./kubeadm/machine-types.ts";
 import { type GroupKind, hasPublicAddress, isControlPlane, kindOf, subnetsOfGroup, usesKubeadm } from "./layout.ts";
 import type { Attachment } from "./load-balancer.ts";
 import type { InstanceGroup, SelfManagedOptions } from "./options.ts";
@@ -29,7 +30,7 @@ interface Surroundings extends Readonly<Record<GroupKind, RoleResources>> {
 }
 
 /** One group, and all that declaring it takes. */
-interface Placed {
+interface GroupInCluster {
   readonly context: AwsContext;
   readonly options: SelfManagedOptions;
   readonly around: Surroundings;
@@ -45,7 +46,7 @@ export function declareInstanceGroups(parent: AwsContext, options: SelfManagedOp
   const { enabled = true, warmupSeconds = 300, profile } = options.rollingUpdate ?? {};
   // It stays declared when rolling is turned off, since deleting its resources takes it.
   const refresher = parent.scope.provider(instanceRefresh, { alias: aliasOf(parent.scope), config: { profile } });
-  const groups = options.instanceGroups.map((group, index): Placed => {
+  const groups = options.instanceGroups.map((group, index): GroupInCluster => {
     const context = inside(parent, keyed("instance-group", group.name));
     return { context, options, around, group, path: ["instanceGroups", index] };
   });
@@ -54,9 +55,9 @@ export function declareInstanceGroups(parent: AwsContext, options: SelfManagedOp
   for (const stage of [true, false].map((first) => groups.filter(({ group }) => isControlPlane(group) === first))) {
     // Even with rolling off, no plan gives the nodes a version without giving it to the control plane.
     const earlier = [...around.dependsOn, ...rolled, ...(around.kubeadm ? launched : [])];
-    const declared = stage.map((placed) => {
-      const template = declareTemplate(placed);
-      return { ...placed, template, scaling: declareScalingGroup(placed, template, earlier) };
+    const declared = stage.map((inCluster) => {
+      const template = declareTemplate(inCluster);
+      return { ...inCluster, template, scaling: declareScalingGroup(inCluster, template, earlier) };
     });
     launched.push(...declared.map(({ scaling }) => scaling));
     for (const { context, group, template, scaling } of enabled ? declared : []) {
@@ -76,7 +77,7 @@ export function declareInstanceGroups(parent: AwsContext, options: SelfManagedOp
 }
 
 /** Cloud labels are kept out of it: any change to a template replaces every instance. */
-function declareTemplate({ context, options, around, group, path }: Placed): AwsResource {
+function declareTemplate({ context, options, around, group, path }: GroupInCluster): AwsResource {
   const { securityGroupId, profileArn } = around[kindOf(group)];
   const kubeadm = usesKubeadm(options, group) ? around.kubeadm : undefined;
   const member = kubeadm?.members.get(group.name);
@@ -85,7 +86,7 @@ function declareTemplate({ context, options, around, group, path }: Placed): Aws
   const volumes = (group.volumes ?? []).map(withVolumeDefaults);
   const zones = [...new Set(subnetsOfGroup(options, group).map(({ zone }) => zone))];
   const { maxPrice, mixedInstancesPolicy: mixed } = group;
-  const [offered] = offeredTypes(
+  const [offered = group.machineType] = offeredTypes(
     context,
     mixed ? [group.machineType, ...mixed.instances] : [group.machineType],
     zones,
@@ -97,7 +98,7 @@ function declareTemplate({ context, options, around, group, path }: Placed): Aws
   const settings = {
     name,
     image_id: image.id,
-    instance_type: offered,
+    instance_type: kubeadm ? bootableType(context, group, offered, image, path) : offered,
     instance_market_options:
       maxPrice && !mixed ? { market_type: "spot", spot_options: { max_price: maxPrice } } : undefined,
     key_name: around.key?.name,
@@ -122,8 +123,12 @@ function declareTemplate({ context, options, around, group, path }: Placed): Aws
   return context.aws.resource("aws_launch_template", "main", settings, { dependsOn: kubeadm?.ready });
 }
 
-function declareScalingGroup(placed: Placed, template: AwsResource, dependsOn: readonly Dependency[]): AwsResource {
-  const { context, options, around, group } = placed;
+function declareScalingGroup(
+  inCluster: GroupInCluster,
+  template: AwsResource,
+  dependsOn: readonly Dependency[],
+): AwsResource {
+  const { context, options, around, group } = inCluster;
   const name = `${group.name}.${context.clusterName}`;
   const tags = { Name: name, ...context.tags, ...group.cloudLabels };
   const subnets = subnetsOfGroup(options, group);

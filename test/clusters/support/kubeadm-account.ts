@@ -44,7 +44,7 @@ export async function secretOf({ url }: Moto, { userData }: Machine): Promise<Re
 /** What kubeadm would issue to a member's API server: a certificate from the cluster's authority, for its names. */
 export async function serverCertificateOf(moto: Moto, member: Machine, moreHosts: readonly string[] = []) {
   const { "ca.crt": ca = "", "ca.key": caKey = "" } = await secretOf(moto, member);
-  const hosts = [...(member.documents.ClusterConfiguration?.apiServer?.certSANs ?? []), ...moreHosts];
+  const hosts = ["kubernetes", ...(member.documents.ClusterConfiguration?.apiServer?.certSANs ?? []), ...moreHosts];
   const names = hosts.map((host) => `${/^[\d.]+$/.test(host) ? "IP" : "DNS"}:${host}`);
   const cwd = temporaryFolder();
   writeFiles(cwd, { ca, caKey });

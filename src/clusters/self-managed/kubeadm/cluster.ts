@@ -1,8 +1,9 @@
 import type { Dependency, Ref, Scope } from "../../../index.ts";
-import type { AwsContext } from "../../aws/context.ts";
+import type { AwsContext, AwsResource } from "../../aws/context.ts";
 import { allow, policyOf } from "../../aws/roles.ts";
 import { aliasOf, asReference, encodeBase64, keyed, type Text } from "../../declare.ts";
 import { type GroupKind, isControlPlane, ownProfilesOf } from "../layout.ts";
+import { apiPortOf, loadBalancerName } from "../load-balancer.ts";
 import type { InstanceGroup, SelfManagedOptions } from "../options.ts";
 import { bootScript } from "./boot-script.ts";
 import { minorOf } from "./check.ts";
@@ -22,11 +23,23 @@ export interface KubeadmAccess {
   >;
 }
 
+/** The way in to the API. */
+interface Endpoint {
+  /** The URL for clients. */
+  readonly server: string;
+  /** The names that the API server's certificate must cover. */
+  readonly hosts: readonly Text[];
+  readonly balancer?: AwsResource;
+  /** Its DNS record. */
+  readonly record?: Dependency;
+}
+
 /** What the instance groups need in order to be a Kubernetes cluster. */
 export interface Kubeadm {
   /** By the name of their group. */
   readonly members: ReadonlyMap<string, Member>;
-  readonly policies: Partial<Record<GroupKind, object>>;
+  /** Each is made on demand, since text that holds a reference must be used. */
+  readonly policies: Partial<Record<GroupKind, () => object>>;
   /** What must exist before a machine starts. */
   readonly ready: readonly Dependency[];
   bootScriptOf(group: InstanceGroup): string;
@@ -46,14 +59,12 @@ export function declareKubeadmProvider(scope: Scope, { rollingUpdate, kubernetes
   return scope.provider(kubeadmProvider, { alias: aliasOf(scope), config });
 }
 
-/** `server` is the URL for clients, and `hosts` are the names that the API server's certificate must cover. */
 export function declareKubeadm(
   context: AwsContext,
   provider: ReturnType<typeof declareKubeadmProvider>,
   options: SelfManagedOptions,
   members: readonly Member[],
-  server: string,
-  hosts: readonly Text[],
+  { server, hosts, balancer, record }: Endpoint,
 ): Kubeadm {
   const { clusterName, partition, region } = context;
   const { drainTimeoutSeconds = 900, readyTimeoutSeconds = 900 } = options.rollingUpdate ?? {};
@@ -68,28 +79,42 @@ export function declareKubeadm(
   const foundation = provider.resource("kubernetes_foundation", "main", fixed, {
     guards: members.flatMap(({ lasting }) => lasting),
   });
+  const classic = options.api?.loadBalancer?.class === "Classic" ? balancer : undefined;
+  const wayIn = {
+    port: apiPortOf(options),
+    balancer_host: balancer?.dns_name,
+    classic_name: classic && loadBalancerName(options),
+  };
+  const endpoint = provider.resource("kubernetes_endpoint", "main", wayIn, { guards: classic ? [classic] : [] });
   const mayRead = (secret: Text) => allow("secretsmanager", "GetSecretValue", `${secret}`);
   const ownMachines = { Null: { [`aws:ResourceTag/kubernetes.io/cluster/${clusterName}`]: "false" } };
   const pulls = options.iam?.allowContainerRegistry ? [allow("ecr", ECR_ACTIONS)] : [];
   const policies = {
     // A policy of the user's own may let nodes read every secret.
-    node: policyOf(mayRead(keys.node.arn), { ...mayRead(keys.controlPlane.arn), Effect: "Deny" }, ...pulls),
-    controlPlane: policyOf(
-      mayRead(keys.controlPlane.arn),
-      allow("ec2", "DescribeInstances"),
-      allow(
-        "ec2",
-        "AttachVolume",
-        members.map(({ volumeArn }) => `${volumeArn}`),
+    node: () => policyOf(mayRead(keys.node.arn), { ...mayRead(keys.controlPlane.arn), Effect: "Deny" }, ...pulls),
+    controlPlane: () =>
+      policyOf(
+        mayRead(keys.controlPlane.arn),
+        allow("ec2", "DescribeInstances"),
+        allow(
+          "ec2",
+          "AttachVolume",
+          members.map(({ volumeArn }) => `${volumeArn}`),
+        ),
+        { ...allow("ec2", "AttachVolume", `arn:${partition}:ec2:${region}:*:instance/*`), Condition: ownMachines },
+        ...pulls,
       ),
-      { ...allow("ec2", "AttachVolume", `arn:${partition}:ec2:${region}:*:instance/*`), Condition: ownMachines },
-      ...pulls,
-    ),
   };
   return {
     members: new Map(members.map((member) => [member.name, member])),
     policies,
-    ready: [foundation, keys.controlPlane.version, keys.node.version, ...addToOwnRoles(context, options, policies)],
+    ready: [
+      foundation,
+      endpoint,
+      keys.controlPlane.version,
+      keys.node.version,
+      ...addToOwnRoles(context, options, policies),
+    ],
     bootScriptOf(group) {
       const { arn, version } = isControlPlane(group) ? keys.controlPlane : keys.node;
       return bootScript({ options, group, members, hosts, secret: { arn, version: version.version_id } });
@@ -104,7 +129,9 @@ export function declareKubeadm(
         drain_timeout_seconds: drainTimeoutSeconds,
         ready_timeout_seconds: readyTimeoutSeconds,
       };
-      return within.use(provider).resource("kubernetes_roll", "main", settings, { dependsOn });
+      return within
+        .use(provider)
+        .resource("kubernetes_roll", "main", settings, { dependsOn: record ? [...dependsOn, record] : dependsOn });
     },
     finish(dependsOn) {
       const running = { version: versionOf(options), host: server };
@@ -121,7 +148,7 @@ function addToOwnRoles({ aws, clusterName }: AwsContext, options: SelfManagedOpt
     ownProfilesOf(options, kind).map((arn) => {
       const name = arn.replace(/.*\//, "");
       const { role_name: role } = aws.data("aws_iam_instance_profile", keyed("own", name), { name });
-      const settings = { name: `kubernetes.${clusterName}`, role, policy: JSON.stringify(policy) };
+      const settings = { name: `kubernetes.${clusterName}`, role, policy: JSON.stringify(policy()) };
       return aws.resource("aws_iam_role_policy", keyed("own", name), settings);
     }),
   );

@@ -6,6 +6,8 @@ import { type Roll, rollNodes } from "./roll.ts";
 
 const text = { type: "string", required: true } as const;
 const number = { type: "number", required: true } as const;
+/** kubeadm puts it in every API server's certificate. A machine that is yet to be replaced lacks a new host's name. */
+const SERVER_NAME = "kubernetes";
 /** For a resource that exists only in state. */
 const RECORD = { create: () => ({}), update: () => ({}), delete: () => undefined };
 
@@ -33,6 +35,17 @@ export const kubeadmProvider = defineProvider({
       },
       plan(wanted, prior) {
         const refusal = prior && refusalOf(wanted, prior);
+        if (refusal) throw new Error(refusal);
+        return {};
+      },
+    },
+
+    // The way in to the API. It must lead to the running machines, or nothing could roll them.
+    kubernetes_endpoint: {
+      ...RECORD,
+      fields: { port: number, balancer_host: { type: "string" }, classic_name: { type: "string" } },
+      plan(wanted, prior) {
+        const refusal = prior && cutOffBy(wanted, prior);
         if (refusal) throw new Error(refusal);
         return {};
       },
@@ -100,6 +113,17 @@ function refusalOf(wanted: Partial<Foundation>, prior: Foundation): string | und
   return undefined;
 }
 
+type Endpoint = { readonly port: number } & Readonly<Record<"balancer_host" | "classic_name", string | null>>;
+
+function cutOffBy(wanted: Partial<Endpoint>, prior: Endpoint): string | undefined {
+  if (wanted.port !== prior.port)
+    return `kubeAPIServer.securePort cannot change from ${prior.port}: the running machines use that port, so none could be reached to be replaced.`;
+  // A group registers its running machines only when it is attached, and it knows such a balancer by name alone.
+  if (prior.classic_name && wanted.classic_name === prior.classic_name && wanted.balancer_host !== prior.balancer_host)
+    return `The Classic load balancer ${prior.classic_name} would be made again under the same name, and would not get the running control plane. In the same edit, give it another name or the class Network.`;
+  return undefined;
+}
+
 type RollArguments = Parameters<typeof connectKubernetes>[0] &
   Readonly<Record<"group_arn" | "launch_template", string>> &
   Readonly<Record<"control_plane_size" | "drain_timeout_seconds" | "ready_timeout_seconds", number>>;
@@ -113,7 +137,7 @@ async function roll(args: RollArguments, context: Parameters<typeof ScalingGroup
     needsPodNetwork,
     signal: context.signal,
   };
-  const api = await connectKubernetes(args, context.env);
+  const api = await connectKubernetes({ ...args, tls_server_name: SERVER_NAME }, context.env);
   try {
     await ScalingGroup.use(args.group_arn, context, (group) => rollNodes(group, api, settings));
     return {};
