@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import type { Command } from "commander";
 import { safeLine } from "../../report/text.ts";
 import { StillpointError } from "../../values/problem.ts";
+import { shellWord } from "../../values/shell-word.ts";
 import type { CliContext } from "../context.ts";
 import { withExamples } from "../options.ts";
 import { type EditFlags, lockFor, openForEdit, withEditOptions } from "./state-locking.ts";
@@ -68,8 +69,4 @@ async function moveOut(context: CliContext, selectors: string[], flags: Flags): 
   for (const [from, to] of moves) context.print(safeLine(`Moved ${from}${to === from ? "" : `, as ${to}`}.`));
   context.print(safeLine(`They are now in the stack ${stack}, at ${location}. Move their declarations too.`));
   if (acceptanceFile) context.print(safeLine(`Their acceptances were copied to ${acceptanceFile}. Commit it.`));
-}
-
-function shellWord(word: string): string {
-  return /^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

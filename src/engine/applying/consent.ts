@@ -1,5 +1,6 @@
 import { selects } from "../../values/address.ts";
 import type { Problem } from "../../values/problem.ts";
+import { shellWord } from "../../values/shell-word.ts";
 import type { Round } from "../planning/round.ts";
 import { siblingPrograms } from "../planning/siblings.ts";
 import { type ApplyOptions, type Change, renameAdvice } from "../run/model.ts";
@@ -17,12 +18,12 @@ export function missingConsent({ plan, planner }: Round, { allowReplace = [], re
     const { address, action, replacement, renamedTo } = change;
     const owner = planner.state.resources.get(address)?.declaredIn;
     if (action === "delete" && owner !== undefined && siblings.includes(owner) && !isAllowed(address)) {
-      return `It would be deleted, but ${owner} made it. To go ahead, pass --allow-replace ${address}.`;
+      return `It would be deleted, but ${owner} made it. To go ahead, pass --allow-replace ${shellWord(address)}.`;
     }
     if (renamedTo) {
       if (isAllowed(address) || isAllowed(renamedTo) || hasOption(renamedTo)) return undefined;
       const keep = `To keep it, ${renameAdvice(change)}.`;
-      return `It would be deleted, and made again as ${renamedTo}. ${keep} To go ahead, pass --allow-replace ${address}.`;
+      return `It would be deleted, and made again as ${renamedTo}. ${keep} To go ahead, pass --allow-replace ${shellWord(address)}.`;
     }
     if (!replacement || replace.includes(address) || named.includes(address) || hasOption(address)) return undefined;
     const { paths, certain, tagsOnly, cause, triggeredBy } = replacement;
@@ -30,7 +31,7 @@ export function missingConsent({ plan, planner }: Round, { allowReplace = [], re
     const why =
       cause === "tainted" ? "its create failed" : `of ${triggeredBy ?? (paths.join(", ") || "the provider's plan")}`;
     const way = tagsOnly ? "Tags or labels alone force this, so it must be allowed by name:" : "To allow that, pass";
-    return `It ${certain ? "would" : "may"} be replaced because ${why}. ${way} --allow-replace ${address}`;
+    return `It ${certain ? "would" : "may"} be replaced because ${why}. ${way} --allow-replace ${shellWord(address)}`;
   }
 
   return plan.changes.flatMap((change) => {

@@ -6,6 +6,7 @@ import { selects } from "../../values/address.ts";
 import { dependenciesCovering, dependencyEdges, scopesAround } from "../../values/dependencies.ts";
 import { indexBy, reachable, stronglyConnected } from "../../values/graph.ts";
 import { type Problem, suggestion } from "../../values/problem.ts";
+import { shellWord } from "../../values/shell-word.ts";
 import { type DeleteStep, type ResourceStep, writes } from "../resource/steps.ts";
 import { expandAll, mayHold } from "./expansions.ts";
 import type { Planner } from "./planner.ts";
@@ -107,7 +108,9 @@ export function strandingProblems(
   );
   return deletions.flatMap(({ stored: { address, deposed }, refreshed }) => {
     const user = refreshed && !deposed && userOf(address)?.address;
-    return user ? [{ address, message: `It would be deleted, but ${user} still uses it. Add --target ${user}.` }] : [];
+    return user
+      ? [{ address, message: `It would be deleted, but ${user} still uses it. Add --target ${shellWord(user)}.` }]
+      : [];
   });
 }
 

@@ -6,6 +6,7 @@ import { providerAddress } from "../../program/declarations.ts";
 import { objectKey, type ResourceRecord } from "../../state/model.ts";
 import { indexBy } from "../../values/graph.ts";
 import type { Problem } from "../../values/problem.ts";
+import { shellWord } from "../../values/shell-word.ts";
 import { own } from "../../values/value.ts";
 import { compareObjects, objectGroup } from "../resource/same-object.ts";
 import type { ResourceStep } from "../resource/steps.ts";
@@ -38,7 +39,7 @@ export class SharedObjects {
     const rival = rivals.find(({ isSure }) => isSure) ?? rivals[0];
     if (!rival) return undefined;
     const flag = `--stack ${run.workspace.stackName}`;
-    const leave = `To leave it to that stack, run \`stillpoint state forget ${objectKey(object)} ${flag}\``;
+    const leave = `To leave it to that stack, run \`stillpoint state forget ${shellWord(objectKey(object))} ${flag}\``;
     if (rival.isSure && !object.claimed) {
       const take = `If it is another object, or is this stack's to delete, run \`stillpoint state claim ${flag}\``;
       return `the stack "${rival.stack}" manages the same object, as ${rival.address}, so it is not deleted. ${leave}. ${take}`;

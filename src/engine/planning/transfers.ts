@@ -1,6 +1,7 @@
 import type { Digest } from "../../converge/index.ts";
 import { type ObjectId, objectKey, type ResourceRecord, type State } from "../../state/model.ts";
 import type { Problem } from "../../values/problem.ts";
+import { shellWord } from "../../values/shell-word.ts";
 import { own } from "../../values/value.ts";
 import { addressesOf } from "../resource/prior.ts";
 import { objectGroup } from "../resource/same-object.ts";
@@ -26,7 +27,7 @@ export function transferProblems(
       const place = own(movedOut ?? {}, address);
       if (place === undefined) return [];
       const message = `It has been moved to ${place}, but is still declared here.`;
-      const detail = `Take it out of this program, or update your copy. To have a new one made, run \`stillpoint state forget ${address}\`.`;
+      const detail = `Take it out of this program, or update your copy. To have a new one made, run \`stillpoint state forget ${shellWord(address)}\`.`;
       return run.problem({ message, detail }, declaration);
     }),
   );
@@ -90,7 +91,7 @@ export function restoredAfterMove(
       address: stored.address,
       message: `It has been moved to ${stored.movedTo}, and only a restore has brought its record back.`,
       detail:
-        `To leave it to that stack, run \`stillpoint state forget ${stored.address} ${stack}\`.\n` +
+        `To leave it to that stack, run \`stillpoint state forget ${shellWord(stored.address)} ${stack}\`.\n` +
         `If that stack no longer has it, take it back with \`stillpoint state claim ${stack}\`.`,
     };
   });
@@ -103,6 +104,6 @@ export function unseenArrival({ notes }: State, { address, deposed }: ObjectId):
   return {
     address,
     message: `It has been moved here from ${place}, but this program's provider does not find it.`,
-    detail: `Check the provider's settings. If it is really gone, run \`stillpoint state forget ${address}\`.`,
+    detail: `Check the provider's settings. If it is really gone, run \`stillpoint state forget ${shellWord(address)}\`.`,
   };
 }

@@ -5,6 +5,7 @@ import type { Intent, ResourceRecord, State } from "../../state/model.ts";
 import { extended } from "../../values/extended.ts";
 import { StillpointError } from "../../values/problem.ts";
 import { isSecret } from "../../values/secrets.ts";
+import { shellWord } from "../../values/shell-word.ts";
 import { UNKNOWN, unwrap } from "../../values/value.ts";
 import { loadKnowledge } from "../project/knowledge-files.ts";
 import type { Run } from "../run/run.ts";
@@ -84,7 +85,7 @@ export async function recover(
   const result = await findInterrupted(intent, resourceType.provider, schemas, facts, held);
   if (result.outcome === "absent") return undefined;
   if (result.outcome === "unknown") {
-    const ways = `If it exists, give the resource the option { adopt: "ID" }. If not, run \`stillpoint state forget ${intent.address} --pending\`.`;
+    const ways = `If it exists, give the resource the option { adopt: "ID" }. If not, run \`stillpoint state forget ${shellWord(intent.address)} --pending\`.`;
     throw new MustWait(
       `Its create was interrupted or got no clear answer, and its outcome is unknown. ${result.reason} ${ways}`,
       true,
