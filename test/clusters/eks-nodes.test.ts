@@ -1,7 +1,9 @@
 import { describe, expect, test } from "vitest";
+import { readSpec } from "../../src/clusters/spec/read.ts";
 import { type EksOptions, eksCluster, type GkeOptions, gkeCluster } from "../../src/clusters.ts";
 import { stack } from "../../src/index.ts";
 import { type Simulation, simulate } from "../../src/testing.ts";
+import { watchWarnings } from "./support/warnings.ts";
 
 const ZONES = ["eu-west-1a", "eu-west-1b"];
 const CLUSTER = {
@@ -80,6 +82,40 @@ describe("an unmanaged group", () => {
   });
 });
 
+test.each([
+  ["nodeGroups", false, ["AmazonEC2ContainerRegistryPullOnly"]],
+  ["nodeGroups", true, ["AmazonEC2ContainerRegistryPowerUser"]],
+  ["managedNodeGroups", false, []],
+])("beside attachPolicyARNs, one of %s with imageBuilder %s gets %j", async (field, imageBuilder, more) => {
+  const iam = { attachPolicyARNs: ["arn:aws:iam::1:policy/Own"], withAddonPolicies: { imageBuilder } };
+  const { resources } = await eks({ [field]: [{ name: "a", iam }] });
+  const attached = resources.filter(({ address }) => address.includes('["a"]/aws_iam_role_policy_attachment'));
+  expect(attached.map(({ args }) => String(args.policy_arn).replace(/.*\//, "")).sort()).toEqual([...more, "Own"]);
+});
+
+test("the labels that kubelet may give itself are taken", async () => {
+  const labels = { "node.kubernetes.io/lifecycle": "spot", "topology.kubernetes.io/zone": "z", "x-k8s.io/a": "b" };
+  expect(userDataOf(await eks({ nodeGroups: [{ name: "a", labels }] }))).toContain("topology.kubernetes.io/zone=z");
+});
+
+test("a reserved label that EKS would pass on gets a warning", async () => {
+  const warnings = await watchWarnings();
+  await eks({ managedNodeGroups: [{ name: "a", labels: { "k8s.io/role": "x" } }] });
+  expect(warnings()).toContain("The label k8s.io/role of the group a is reserved");
+});
+
+test("an unmanaged group's taints may be a mapping", async () => {
+  const spec = `apiVersion: eksctl.io/v1alpha5
+kind: ClusterConfig
+metadata: { name: shop, region: eu-west-1 }
+availabilityZones: [${ZONES}]
+nodeGroups:
+  - { name: a, taints: { a: "yes:NoSchedule", b: ":NoExecute", c: PreferNoSchedule } }`;
+  const cluster = await simulate(readSpec("cluster.yaml", spec), { attributes: { aws_eks_cluster: CLUSTER } });
+  expect(userDataOf(cluster)).toContain("--register-with-taints=a=yes:NoSchedule,b=:NoExecute,c=:PreferNoSchedule");
+  expect(() => readSpec("cluster.yaml", spec.replace("yes:", "a:b:"))).toThrow("effect must be NoSchedule");
+});
+
 test("a selector takes the matching types that every zone offers", async () => {
   const cluster = await eks({ managedNodeGroups: [{ name: "a", instanceSelector: { vCPUs: 2, gpus: 0 } }] });
   expect(argsOf(cluster, "aws_eks_node_group")).toMatchObject([{ instance_types: ["c5.large", "m5.large"] }]);
@@ -95,6 +131,7 @@ test.each<[string, Partial<EksOptions>]>([
     "no route to the API",
     { vpc: { nat: { gateway: "Disable" } }, managedNodeGroups: [{ name: "a", privateNetworking: true }] },
   ],
+  ["is reserved", { nodeGroups: [{ name: "a", labels: { "node-role.kubernetes.io/worker": "true" } }] }],
   ["may hold only letters", { nodeGroups: [{ name: "a", labels: { a: "'; reboot '" } }] }],
   ["no later AmazonLinux2 image", { metadata: { name: "a" }, nodeGroups: [{ name: "a", amiFamily: "AmazonLinux2" }] }],
   ["starts no network for node groups", { autoModeConfig: { enabled: true }, nodeGroups: [{ name: "a" }] }],

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { readSpec } from "../../src/clusters/spec/read.ts";
 import { StillpointError } from "../../src/index.ts";
 import { simulate } from "../../src/testing.ts";
+import { watchWarnings } from "./support/warnings.ts";
 
 const SPEC = readFileSync(new URL("fixtures/kops.yaml", import.meta.url), "utf8");
 const edited = (from: string, to: string) => readSpec("cluster.yaml", SPEC.replace(from, to));
@@ -73,4 +74,11 @@ test("a balancer's name that is cut at a hyphen has no two in a row, which a tar
     readSpec("cluster.yaml", spec.replace("dns: {}", "loadBalancer: { class: Network }")),
   );
   expect(resource("aws_lb_target_group.tcp").args.name).toMatch(/^api-sixteen-letters1-[\da-f]{6}-tcp$/);
+});
+
+test("an etcd volume that asks not to be encrypted is, with a note", async () => {
+  const warnings = await watchWarnings();
+  const { resource } = await simulate(edited("volumeSize: 30", "encryptedVolume: false"));
+  expect(resource('etcd-member["control"]/aws_ebs_volume.main').args.encrypted).toBe(true);
+  expect(warnings()).toContain("encryptedVolume: false");
 });

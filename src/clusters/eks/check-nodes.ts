@@ -2,6 +2,7 @@ import { checkVolume } from "../aws/machines.ts";
 import type { Text } from "../declare.ts";
 import type { Fault } from "../faults.ts";
 import { checkExclusive, checkList, checkUnset, faultIf, under } from "../faults.ts";
+import { isReservedLabel, RESERVED_LABEL } from "../node-labels.ts";
 import { isArm } from "./ami-type.ts";
 import { mebibytesOf, namedTypesOf } from "./instance-types.ts";
 import { existingSubnets } from "./network.ts";
@@ -182,6 +183,7 @@ function checkKubeletText({ labels = {}, taints = [] }: AnyGroup): Fault[] {
   const message = "may hold only letters, digits, dots, hyphens and underscores, and a slash in its key.";
   return [
     ...Object.entries(labels).flatMap(([key, value]) => faultIf(isBad(key, value), ["labels", key], message)),
+    ...Object.keys(labels).flatMap((key) => faultIf(isReservedLabel(key), ["labels", key], RESERVED_LABEL)),
     ...taints.flatMap(({ key, value }, index) => faultIf(isBad(key, value), ["taints", index], message)),
   ];
 }

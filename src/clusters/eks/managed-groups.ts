@@ -3,6 +3,7 @@ import type { AwsContext } from "../aws/context.ts";
 import { inside } from "../aws/context.ts";
 import { ifSet, keyed } from "../declare.ts";
 import type { FieldPath } from "../faults.ts";
+import { isReservedLabel, RESERVED_LABEL } from "../node-labels.ts";
 import { amiTypeOf } from "./ami-type.ts";
 import { placeGroup } from "./instance-types.ts";
 import type { Surroundings } from "./node-groups.ts";
@@ -25,7 +26,10 @@ export async function declareManagedGroup(
   // A template of the user's own names the type, unless the group lists several.
   const listed = group.instanceTypes ?? (launchTemplate && []);
   const { types, checkedTypes, subnetIds } = await placeGroup(context, around, group, listed, path);
-  const role = declareNodeRole(context, group);
+  // Only a warning, as the first release took these. Where the user data is ours, they are refused.
+  for (const key of Object.keys(group.labels ?? {}).filter(isReservedLabel))
+    context.scope.warn(`The label ${key} of the group ${group.name} ${RESERVED_LABEL} eksctl refuses it.`);
+  const role = declareNodeRole(context, group, "managed");
   const template = launchTemplate
     ? findTemplate(context, launchTemplate)
     : declareOwnTemplate(context, around, group, path);

@@ -28,10 +28,11 @@ export interface Surroundings {
 }
 
 const ROOT_DEVICE = "/dev/xvda";
+const PULL_POLICY = "AmazonEC2ContainerRegistryPullOnly";
 const NODE_POLICIES = [
   "AmazonEKSWorkerNodePolicy",
   "AmazonEKS_CNI_Policy",
-  "AmazonEC2ContainerRegistryPullOnly",
+  PULL_POLICY,
   "AmazonSSMManagedInstanceCore",
 ];
 
@@ -73,16 +74,19 @@ function volumesOf(group: AnyGroup): Volume[] {
 export function declareNodeRole(
   context: AwsContext,
   { name, iam = {} }: AnyGroup,
+  kind: "managed" | "unmanaged",
 ): Pick<Role, "policies"> & { arn: Text; name?: Text } {
   if (iam.instanceRoleARN) return { arn: iam.instanceRoleARN, policies: [] };
   const { albIngress, ...flags } = iam.withAddonPolicies ?? {};
   const wanted = { ...flags, awsLoadBalancerController: flags.awsLoadBalancerController || albIngress };
   const { awsPolicies, inlinePolicies } = policiesFor(context, wanted, iam.attachPolicy);
+  // As in eksctl, a list of the user's own leaves an unmanaged group able to pull images, as imageBuilder's policy does.
+  const kept = kind === "unmanaged" && !flags.imageBuilder ? [PULL_POLICY] : [];
   return declareRole(context, "node", {
     purpose: `node-${name}`,
     name: iam.instanceRoleName,
     trust: trustService("ec2.amazonaws.com"),
-    awsPolicies: [...(iam.attachPolicyARNs?.length ? [] : NODE_POLICIES), ...awsPolicies],
+    awsPolicies: [...(iam.attachPolicyARNs?.length ? kept : NODE_POLICIES), ...awsPolicies],
     policyArns: iam.attachPolicyARNs,
     inlinePolicies,
     permissionsBoundary: iam.instanceRolePermissionsBoundary,

@@ -19,6 +19,15 @@ import { policyDocument } from "./iam-options.ts";
 
 const taint = mapping({ key: text, effect: z.enum(["NoSchedule", "PreferNoSchedule", "NoExecute"]) }, { value: label });
 
+/** eksctl also reads an unmanaged group's as `KEY: VALUE:EFFECT` or `KEY: EFFECT`. */
+const taintsOrMap = z.preprocess((given) => {
+  if (typeof given !== "object" || given === null || Array.isArray(given)) return given;
+  return Object.entries(given).map(([key, text]) => {
+    const [, value, effect] = /^(?:([^:]+)?:)?(.*)$/s.exec(String(text)) ?? [];
+    return { key, value, effect };
+  });
+}, list(taint));
+
 const nodeIam = mapping(
   {},
   {
@@ -173,6 +182,7 @@ export const unmanagedGroup = mapping(
   {
     ...commonFields,
     amiFamily: amiFamily.exclude(["Bottlerocket"]),
+    taints: taintsOrMap,
     instancesDistribution,
     targetGroupARNs: references,
     classicLoadBalancerNames: references,

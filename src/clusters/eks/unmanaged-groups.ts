@@ -88,7 +88,7 @@ export async function declareUnmanagedGroup(
 /** The instance profile, and what must exist before a node can join. */
 function declareIdentity(context: AwsContext, cluster: AwsResource, group: UnmanagedGroup) {
   const { aws, tags } = context;
-  const role = declareNodeRole(context, group);
+  const role = declareNodeRole(context, group, "unmanaged");
   const profile = aws.resource("aws_iam_instance_profile", "node", { role: role.name ?? nameInArn(role.arn), tags });
   // A role that is given as text has its entry among the cluster's.
   const entry = { cluster_name: cluster.id, principal_arn: role.arn, type: NODE_ENTRY, tags };

@@ -175,6 +175,10 @@ export function passedOver(given: KopsSpec): string[] {
     [membersOf(given, "events").length, "the events cluster, as one etcd holds everything"],
     [etcd.some((each) => each.cpuRequest ?? each.memoryRequest), "etcd's cpuRequest and memoryRequest"],
     [
+      membersOf(given, "main").some(({ encryptedVolume }) => encryptedVolume === false),
+      "encryptedVolume: false, as etcd's volumes are always encrypted",
+    ],
+    [
       [...(spec.sshAccess ?? []), ...(spec.kubernetesApiAccess ?? []), ...(spec.nodePortAccess ?? [])].some(isIPv6),
       "IPv6 sources, as the VPC has no IPv6",
     ],

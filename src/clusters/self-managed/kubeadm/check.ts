@@ -1,6 +1,7 @@
 import { checkVolume } from "../../aws/machines.ts";
 import { contains, parseCidr } from "../../cidr.ts";
 import { checkExclusive, checkList, checkUnset, type Fault, faultIf, under } from "../../faults.ts";
+import { isReservedLabel, RESERVED_LABEL } from "../../node-labels.ts";
 import { sizesOf } from "../group-settings.ts";
 import {
   apiNameOf,
@@ -137,11 +138,9 @@ function checkGroup(options: SelfManagedOptions, group: InstanceGroup): Fault[] 
 function checkLabel(key: string, value: string): Fault[] {
   const name = String.raw`[A-Za-z0-9]([\w.-]{0,61}[A-Za-z0-9])?`;
   const isLabel = new RegExp(`^([a-z0-9.-]+/)?${name}$`).test(key) && new RegExp(`^(${name})?$`).test(value);
-  // kubelet does not start with such a label.
-  const isReserved = /(^|\.)(kubernetes|k8s)\.io\//.test(key) && !/(^|\.)(node|kubelet)\.kubernetes\.io\//.test(key);
   return [
     ...faultIf(!isLabel, [], "is not a Kubernetes label."),
-    ...faultIf(isReserved || key === GROUP_LABEL, [], "is reserved: a node may not give it to itself."),
+    ...faultIf(isReservedLabel(key) || key === GROUP_LABEL, [], RESERVED_LABEL),
   ];
 }
 
