@@ -11,6 +11,7 @@ metadata: { name: lab, region: us-east-1 }
 spec:
   kubernetesVersion: 1.34.3
   zones: [us-east-1a]
+  api: { loadBalancer: { class: Classic } }
   rollingUpdate: { enabled: false }
   instanceGroups:
     - { name: control, role: ControlPlane, image: ami-12c6146b, machineType: t3.medium }
@@ -46,6 +47,8 @@ test.each<[string, string[], string[]]>([
     [],
   ],
   ["(t3.micro) has 1024 MiB of memory", ["t3.medium", "t3.micro"], []],
+  ["must keep at least 20 GiB", ["t3.medium", "t3.medium, etcdVolume: { size: 10 }"], []],
+  ["would not get the running control plane", ["Classic", "Classic, type: Internal"], []],
   ["cannot be renamed", ["name: lab", "name: shop"], []],
   ["removing kubernetesVersion would delete", ["  kubernetesVersion: 1.34.3\n", ""], []],
 ])("a plan fails with %s, after the edit %j and with %j", async (message, [from, to], flags) => {
@@ -54,6 +57,11 @@ test.each<[string, string[], string[]]>([
     status: 1,
     output: expect.stringContaining(message),
   });
+});
+
+test.each(["class: Classic, name: inner", "class: Network"])("with %s, the API may turn internal", async (fields) => {
+  edit("class: Classic", `${fields}, type: Internal`);
+  expect(actionsOf(await project.plan(FILE))).toMatchObject({ [`${CONTROL}/aws_autoscaling_group.main`]: "update" });
 });
 
 test("a patch release may be tried on the control plane alone", async () => {
@@ -82,18 +90,6 @@ test("a group shrinks to its new limits", async () => {
   await project.apply(FILE);
   expect((await machinesOf(moto())).map(({ group }) => group).sort()).toEqual(["control.lab", "nodes.lab"]);
   await checkQuiet(project, FILE);
-});
-
-test("a Classic load balancer is not made again under its name", async () => {
-  const balancer = (fields: string) => edit("  zones:", `  api: { loadBalancer: { ${fields} } }\n  zones:`);
-  balancer("class: Classic");
-  await project.apply(FILE);
-  balancer("class: Classic, type: Internal");
-  expect((await project.run("plan", FILE)).output).toContain("would not get the running control plane");
-  for (const fields of ["class: Classic, name: inner", "class: Network"]) {
-    balancer(`${fields}, type: Internal`);
-    expect(actionsOf(await project.plan(FILE))).toMatchObject({ [`${CONTROL}/aws_autoscaling_group.main`]: "update" });
-  }
 });
 
 test("a volume that was deleted outside is not made again, and the cluster can still be destroyed", async () => {

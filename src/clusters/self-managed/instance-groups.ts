@@ -52,6 +52,7 @@ export function declareInstanceGroups(parent: AwsContext, options: SelfManagedOp
   });
   const rolled: Dependency[] = [];
   const launched: Dependency[] = [];
+  const drains: Dependency[] = [];
   for (const stage of [true, false].map((first) => groups.filter(({ group }) => isControlPlane(group) === first))) {
     // Even with rolling off, no plan gives the nodes a version without giving it to the control plane.
     const earlier = [...around.dependsOn, ...rolled, ...(around.kubeadm ? launched : [])];
@@ -60,6 +61,10 @@ export function declareInstanceGroups(parent: AwsContext, options: SelfManagedOp
       return { ...inCluster, template, scaling: declareScalingGroup(inCluster, template, earlier) };
     });
     launched.push(...declared.map(({ scaling }) => scaling));
+    for (const { context, group, scaling } of declared) {
+      if (around.kubeadm && group.role === "Node")
+        drains.push(around.kubeadm.declareDrain(context.scope, group, scaling.arn));
+    }
     for (const { context, group, template, scaling } of enabled ? declared : []) {
       const wanted = { group_arn: scaling.arn, launch_template: `${template.id}:${template.latest_version}` };
       if (around.kubeadm && usesKubeadm(options, group)) {
@@ -73,7 +78,8 @@ export function declareInstanceGroups(parent: AwsContext, options: SelfManagedOp
       if (isControlPlane(group)) rolled.push(refresh);
     }
   }
-  return [...launched, ...rolled];
+  // A removed group is drained only after what depended on its drain, and so after the other groups are ready.
+  return [...launched, ...rolled, ...drains];
 }
 
 /** Cloud labels are kept out of it: any change to a template replaces every instance. */

@@ -24,7 +24,7 @@ export class ScalingGroup {
   private constructor(
     private readonly api: AutoScaling,
     private readonly arn: string,
-    private readonly name: string,
+    readonly name: string,
     private readonly abortSignal: AbortSignal,
   ) {}
 

@@ -3,6 +3,7 @@ import { inputsOf } from "../../program/needs.ts";
 import { type Intent, objectKey, type ResourceRecord } from "../../state/model.ts";
 import { dependenciesCovering, dependencyEdges } from "../../values/dependencies.ts";
 import { indexBy, reachable } from "../../values/graph.ts";
+import { shellWord } from "../../values/shell-word.ts";
 import { addressesOf, recover } from "../resource/prior.ts";
 import { mayYetAppear } from "../resource/reads.ts";
 import { upgradeRecord } from "../resource/records.ts";
@@ -103,7 +104,7 @@ export async function planDeletions(
     else found.push(step);
   }
   found.sort((a, b) => a.stored.address.localeCompare(b.stored.address, "en", { numeric: true }));
-  markRenames(mayBeRenamed(planner, found), steps);
+  markRenames(mayBeRenamed(planner, found), steps, run.workspace.specFile !== undefined);
 
   const heldBack = holdBack(planner, found, [...waiting, ...records.filter(({ address }) => isAwaited(address))]);
   const reason = "it may still be declared or needed by something that is waiting";
@@ -117,7 +118,7 @@ export async function planDeletions(
 function onlyRestored(address: string, { stackName }: Workspace): string {
   return (
     "it had been let go, and only a restore has brought its record back, so it is not deleted. Declare it, " +
-    `let it go with \`stillpoint state forget ${address} --stack ${stackName}\`, ` +
+    `let it go with \`stillpoint state forget ${shellWord(address)} --stack ${stackName}\`, ` +
     `or allow its deletion with \`stillpoint state claim --stack ${stackName}\``
   );
 }

@@ -78,13 +78,25 @@ export function describeDeletion({
   renamedTo,
   scopeMove,
   needsMovedBlock,
+  isInSpec,
 }: DeleteStep): Change | undefined {
   if (!refreshed) return undefined;
   const { address, type, deposed } = stored;
   const values = wholeObject(resourceType.schema.block, refreshed.attributes, refreshed.secrets, "before", () => ({
     kind: "edit",
   }));
-  return { address, type, action: "delete", values, follows: [], deposed, renamedTo, scopeMove, needsMovedBlock };
+  return {
+    address,
+    type,
+    action: "delete",
+    values,
+    follows: [],
+    deposed,
+    renamedTo,
+    scopeMove,
+    needsMovedBlock,
+    isInSpec,
+  };
 }
 
 export function describeForgetting({ stored, refreshed, sparedBecause }: DeleteStep): Forgetting | undefined {

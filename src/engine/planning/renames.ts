@@ -9,7 +9,7 @@ import type { DeleteStep, ResourceStep } from "../resource/steps.ts";
 import type { ScopeMove } from "../run/model.ts";
 
 /** Points out each delete whose object is created again under another address. */
-export function markRenames(deletions: readonly DeleteStep[], steps: readonly ResourceStep[]): void {
+export function markRenames(deletions: readonly DeleteStep[], steps: readonly ResourceStep[], isSpec: boolean): void {
   const leaving = deletions.filter(({ stored, refreshed }) => refreshed && !stored.deposed);
   if (leaving.length === 0) return;
   const creates = steps.filter(({ action }) => action === "create");
@@ -26,6 +26,7 @@ export function markRenames(deletions: readonly DeleteStep[], steps: readonly Re
     if (!create) return;
     taken.add(create);
     deletion.renamedTo = create.declaration.address;
+    if (isSpec) deletion.isInSpec = true;
     if (create.declaration.args.kind === "computed") deletion.needsMovedBlock = true;
   };
   for (const signature of [sameArguments, cloudName]) {

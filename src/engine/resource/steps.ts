@@ -51,6 +51,7 @@ export interface DeleteStep {
   renamedTo?: string;
   scopeMove?: ScopeMove;
   needsMovedBlock?: boolean;
+  isInSpec?: boolean;
 }
 
 export function writes(step: ResourceStep): boolean {

@@ -83,6 +83,8 @@ export interface Change {
   readonly scopeMove?: ScopeMove;
   /** With `renamedTo`, when that is declared in Terraform's language. */
   readonly needsMovedBlock?: boolean;
+  /** With `renamedTo`, when that comes from a cluster's spec, which has no way to say what has moved. */
+  readonly isInSpec?: boolean;
 }
 
 /** Giving the scope `to` the option `movedFrom: from` would keep the objects. */
@@ -92,8 +94,11 @@ export interface ScopeMove {
 }
 
 /** How to keep an object that looks renamed, as the end of a sentence. */
-export function renameAdvice(rename: Pick<Change, "address" | "renamedTo" | "scopeMove" | "needsMovedBlock">): string {
+export function renameAdvice(
+  rename: Pick<Change, "address" | "renamedTo" | "scopeMove" | "needsMovedBlock" | "isInSpec">,
+): string {
   const { address, renamedTo, scopeMove, needsMovedBlock } = rename;
+  if (rename.isInSpec) return "put its old name back in the spec";
   if (needsMovedBlock && !scopeMove) return `add a "moved" block from ${address} to ${renamedTo}`;
   return scopeMove
     ? `give the scope ${scopeMove.to} the option movedFrom: ${JSON.stringify(scopeMove.from)}, which covers all that is in it`

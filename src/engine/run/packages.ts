@@ -2,6 +2,7 @@ import { hasSettings, type ObjectDeclaration, type ProviderDeclaration } from ".
 import type { SecretTexts } from "../../program/secret-texts.ts";
 import { builtin } from "../../providers/builtin/provider.ts";
 import type { PluginCatalog, ProviderPackage, ProviderSchemas } from "../../providers/provider.ts";
+import type { HandlerContext } from "../../providers/typescript/definition.ts";
 import { typescriptPackage } from "../../providers/typescript/package.ts";
 import type { ProviderRef } from "../../state/model.ts";
 import { TERRAFORM_PROVIDER } from "../../terraform/builtin/source.ts";
@@ -33,6 +34,7 @@ export class Packages {
     private readonly workspace: Workspace,
     private readonly catalog: PluginCatalog,
     private readonly exposedSecrets: SecretTexts,
+    private readonly forHandlers: Pick<HandlerContext, "isDestroying" | "progress"> = {},
   ) {}
 
   open(declaration: ProviderDeclaration): Promise<OpenPackage> {
@@ -62,7 +64,10 @@ export class Packages {
   async #open(declaration: ProviderDeclaration): Promise<OpenPackage> {
     const { source, alias, version } = declaration;
     const definition = declaration.definition ?? (source === builtin.source ? builtin : undefined);
-    const found = definition ? typescriptPackage(definition, this.workspace) : await this.#find(source, version);
+    const { directory, env } = this.workspace;
+    const found = definition
+      ? typescriptPackage(definition, { directory, env, ...this.forHandlers })
+      : await this.#find(source, version);
     const bare = !hasSettings(declaration) && (definition ?? builtin) === builtin;
     return {
       package: found,

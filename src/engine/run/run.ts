@@ -87,7 +87,10 @@ export class Run {
     });
     this.signal = this.program.supervisor.signal;
     this.evaluator = new Evaluator(this.program);
-    this.packages = new Packages(workspace, catalog, this.program.exposedSecrets);
+    this.packages = new Packages(workspace, catalog, this.program.exposedSecrets, {
+      isDestroying: this.isDestroying,
+      progress: (message) => this.emit({ event: "progress", message: this.evaluator.redact(message) }),
+    });
     this.checker = new Checker(this);
   }
 

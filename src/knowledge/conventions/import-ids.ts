@@ -12,6 +12,9 @@ export interface AttemptedCreate {
 /** Their resources exist only in state, or are files that a second create overwrites. */
 const REPEATABLE_PROVIDERS = ["random", "tls", "time", "null", "local"].map((name) => `hashicorp/${name}`);
 
+/** The clusters' own. Each create starts from what it finds, so a second one takes up where the first stopped. */
+const RESUMING_PROVIDERS = ["kubeadm", "instance-refresh", "namespace"].map((name) => `stillpoint/${name}`);
+
 /** Their create sets something on another object, so doing it twice is the same as doing it once. */
 const REPEATABLE_TYPES = [
   "aws_acm_certificate_validation",
@@ -74,7 +77,11 @@ const NO_KUBERNETES_ID =
 
 export function isRepeatable({ type, provider }: AttemptedCreate): boolean {
   const isOwnFile = provider.source === "stillpoint/builtin" && type === "file";
-  return isOwnFile || REPEATABLE_PROVIDERS.includes(provider.source) || REPEATABLE_TYPES.includes(type);
+  return (
+    isOwnFile ||
+    [...REPEATABLE_PROVIDERS, ...RESUMING_PROVIDERS].includes(provider.source) ||
+    REPEATABLE_TYPES.includes(type)
+  );
 }
 
 export function importIdOf({ type, planned = {}, config = {} }: AttemptedCreate): string | undefined {

@@ -13,6 +13,10 @@ export interface HandlerContext<Client = unknown> {
   /** The program's folder. */
   readonly directory: string;
   readonly env: Environment;
+  /** The command is `destroy`, or plans one. */
+  readonly isDestroying?: boolean;
+  /** Shows a line while the run goes on, such as what a slow write is waiting for. */
+  readonly progress?: (message: string) => void;
 }
 
 export interface CreateContext<F, Client = unknown> extends HandlerContext<Client> {

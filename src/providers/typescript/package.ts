@@ -2,14 +2,7 @@ import { setMaxListeners } from "node:events";
 import type { Kind } from "../../values/address.ts";
 import { messageOf, StillpointError } from "../../values/problem.ts";
 import { type ObjectValue, own } from "../../values/value.ts";
-import {
-  type Environment,
-  failure,
-  type Provider,
-  type ProviderPackage,
-  type ProviderSchemas,
-  type Reply,
-} from "../provider.ts";
+import { failure, type Provider, type ProviderPackage, type ProviderSchemas, type Reply } from "../provider.ts";
 import { normalizeSource } from "../source-names.ts";
 import type { HandlerContext, Implementation, ProviderDefinition, TypeDefinition } from "./definition.ts";
 import type { Fields } from "./fields.ts";
@@ -18,10 +11,7 @@ import { withDefaults } from "./planning.ts";
 import { argumentsOf, attributesOf, ResourceType } from "./resource.ts";
 import { schemasOf } from "./schemas.ts";
 
-interface Surroundings {
-  readonly directory: string;
-  readonly env: Environment;
-}
+type Surroundings = Omit<HandlerContext, "client" | "signal">;
 
 export function typescriptPackage(definition: ProviderDefinition, surroundings: Surroundings): ProviderPackage {
   if (!/^[\w-]+\/[\w-]+$/.test(definition.source)) {
@@ -36,10 +26,11 @@ export function typescriptPackage(definition: ProviderDefinition, surroundings: 
   };
 }
 
-function startProvider(code: Implementation, schemas: ProviderSchemas, { directory, env }: Surroundings): Provider {
+function startProvider(code: Implementation, schemas: ProviderSchemas, surroundings: Surroundings): Provider {
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
-  const base = { directory, env, signal: stopping.signal };
+  const { directory, env, isDestroying, progress } = surroundings;
+  const base = { directory, env, isDestroying, progress, signal: stopping.signal };
   let connected: HandlerContext | undefined;
 
   const context = () => {

@@ -11,7 +11,9 @@ import { Kubelets } from "./kubelets.ts";
 export async function startKubeadmEndpoint(moto: Moto, { api, config }: Kubernetes) {
   const joined = new Set<string>();
   let door: Server | undefined;
+  let isDown = false;
   const open = async () => {
+    if (isDown) throw new Error("The API is down.");
     const machines = await machinesOf(moto);
     for (const { id, documents } of machines) {
       if (joined.has(id) || Object.keys(documents).length === 0) continue;
@@ -41,5 +43,8 @@ export async function startKubeadmEndpoint(moto: Moto, { api, config }: Kubernet
     );
   });
   const { url, stop } = await listen(proxy);
-  return { env: { HTTPS_PROXY: url }, stop };
+  const setDown = (down: boolean) => {
+    isDown = down;
+  };
+  return { env: { HTTPS_PROXY: url }, stop, setDown };
 }

@@ -49,6 +49,8 @@ export interface Kubeadm {
     wanted: { readonly group_arn: Text; readonly launch_template: Text },
     dependsOn: readonly Dependency[],
   ): Dependency;
+  /** Has a group of nodes drained before it is deleted. */
+  declareDrain(scope: Scope, group: InstanceGroup, groupArn: Text): Dependency;
   /** Records the version, once `machines` run it. */
   finish(machines: readonly Dependency[]): KubeadmAccess;
 }
@@ -67,13 +69,14 @@ export function declareKubeadm(
   { server, hosts, balancer, record }: Endpoint,
 ): Kubeadm {
   const { clusterName, partition, region } = context;
-  const { drainTimeoutSeconds = 900, readyTimeoutSeconds = 900 } = options.rollingUpdate ?? {};
+  const { enabled = true, drainTimeoutSeconds = 900, readyTimeoutSeconds = 900 } = options.rollingUpdate ?? {};
   const keys = declareKeys(context);
   const fixed = {
     cluster_name: clusterName,
     minor_version: minorOf(versionOf(options)),
     etcd_members: members.map(({ name, zone }) => `${name} in ${zone}`).join(", "),
     etcd_places: members.map(({ name, address, volumeId }) => `${name} at ${address} on ${volumeId}`).join(", "),
+    etcd_sizes: Object.fromEntries(members.map(({ name, volumeSize }) => [name, volumeSize])),
     address_ranges: Object.values(rangesOf(options)).join(", "),
   };
   const foundation = provider.resource("kubernetes_foundation", "main", fixed, {
@@ -81,6 +84,8 @@ export function declareKubeadm(
   });
   const classic = options.api?.loadBalancer?.class === "Classic" ? balancer : undefined;
   const wayIn = {
+    server,
+    groups: options.instanceGroups.filter(({ role }) => role === "Node").map(({ name }) => name),
     port: apiPortOf(options),
     balancer_host: balancer?.dns_name,
     classic_name: classic && loadBalancerName(options),
@@ -132,6 +137,18 @@ export function declareKubeadm(
       return within
         .use(provider)
         .resource("kubernetes_roll", "main", settings, { dependsOn: record ? [...dependsOn, record] : dependsOn });
+    },
+    declareDrain(within, { name }, group_arn) {
+      // It stays declared when rolling is turned off, since deleting it is what drains.
+      const settings = {
+        ...keys.admin,
+        group_arn,
+        group: name,
+        host: server,
+        enabled,
+        timeout_seconds: drainTimeoutSeconds,
+      };
+      return within.use(provider).resource("kubernetes_drain", "main", settings);
     },
     finish(dependsOn) {
       const running = { version: versionOf(options), host: server };

@@ -40,7 +40,10 @@ export function bootableType(
     return found.type;
   };
   // An export writes only the type.
-  return derive({ type: type as string, architecture, armTypes, memory }, Object.assign(check, { terraformExpression: "type" }));
+  return derive(
+    { type: type as string, architecture, armTypes, memory },
+    Object.assign(check, { terraformExpression: "type" }),
+  );
 }
 
 function checkArchitecture(types: readonly string[], { architecture, armTypes }: Found, path: FieldPath): Fault[] {

@@ -15,6 +15,8 @@ export interface Member {
   readonly publicAddress?: Text;
   readonly volumeId: Text;
   readonly volumeArn: Text;
+  /** In GiB. */
+  readonly volumeSize: number;
 }
 
 /** By name, so that reordering the groups rolls nothing. */
@@ -42,9 +44,10 @@ export function declareMembers(
       ? aws.resource("aws_eip", "main", elastic, { dependsOn: [network.ready] }).public_ip
       : undefined;
     const zone = subnets[0]?.zone;
+    const volumeSize = etcdVolume?.size ?? 20;
     const volume = aws.resource("aws_ebs_volume", "main", {
       availability_zone: zone,
-      size: etcdVolume?.size ?? 20,
+      size: volumeSize,
       type: etcdVolume?.type ?? "gp3",
       iops: etcdVolume?.iops,
       throughput: etcdVolume?.throughput,
@@ -52,6 +55,16 @@ export function declareMembers(
       tags,
     });
     const lasting = [card, volume];
-    return { name, zone, lasting, interfaceId, address, publicAddress, volumeId: volume.id, volumeArn: volume.arn };
+    return {
+      name,
+      zone,
+      lasting,
+      interfaceId,
+      address,
+      publicAddress,
+      volumeId: volume.id,
+      volumeArn: volume.arn,
+      volumeSize,
+    };
   });
 }

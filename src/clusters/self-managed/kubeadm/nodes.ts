@@ -38,6 +38,8 @@ export class Nodes {
   constructor(
     private readonly api: KubernetesApi,
     private readonly signal: AbortSignal,
+    /** Told each new reason for waiting. */
+    private readonly onWait?: (reason: string) => void,
   ) {}
 
   /** By name. */
@@ -64,12 +66,15 @@ export class Nodes {
     );
   }
 
+  async cordon(name: string): Promise<void> {
+    const call = { signal: this.signal, body: { spec: { unschedulable: true } }, expected: NOT_FOUND };
+    await this.api.call("PATCH", `/api/v1/nodes/${name}`, call);
+  }
+
   /** Cordons a node and evicts its pods, as their disruption budgets allow. */
   async drain(name: string, { isSilent }: NodeState, seconds: number): Promise<void> {
-    const { api, signal } = this;
     await this.until(seconds, `${name} was not drained in ${seconds} s, and stays cordoned`, async () => {
-      const cordon = { signal, body: { spec: { unschedulable: true } }, expected: NOT_FOUND };
-      await api.call("PATCH", `/api/v1/nodes/${name}`, cordon);
+      await this.cordon(name);
       const pods = (await this.list(`/api/v1/pods?fieldSelector=spec.nodeName%3D${name}`)).filter(mustLeave);
       const staying = pods.filter(({ metadata }) => !metadata.deletionTimestamp);
       const bare = staying.find((pod) => !controllerOf(pod));
@@ -93,10 +98,13 @@ export class Nodes {
   /** Asks until `obstacle` gives none. An API that does not answer is one, as it may be the one being replaced. */
   async until(seconds: number, failure: string, obstacle: () => Promise<string | undefined>): Promise<void> {
     const deadline = Date.now() + seconds * 1000;
+    let told: string | undefined;
     for (let delay = FIRST_POLL_MS; ; delay = Math.min(delay * 2, SLOWEST_POLL_MS)) {
       const reason = await obstacle().catch(reasonOf);
       if (!reason) return;
       if (Date.now() >= deadline) throw new Error(`${failure}: ${reason}`);
+      if (reason !== told) this.onWait?.(reason);
+      told = reason;
       await sleep(delay, undefined, { signal: this.signal });
     }
   }

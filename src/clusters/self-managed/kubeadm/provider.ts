@@ -1,11 +1,19 @@
-import { defineProvider } from "../../../index.ts";
-import { connectKubernetes } from "../../kubernetes-api.ts";
+import { defineProvider, type HandlerContext } from "../../../index.ts";
+import { connectKubernetes, type KubernetesApi } from "../../kubernetes-api.ts";
 import { ScalingGroup } from "../scaling-group.ts";
 import { minorOf } from "./check.ts";
-import { type Roll, rollNodes } from "./roll.ts";
+import { Nodes } from "./nodes.ts";
+import { drainNodes, rollNodes } from "./roll.ts";
 
 const text = { type: "string", required: true } as const;
 const number = { type: "number", required: true } as const;
+const ACCESS = {
+  group_arn: text,
+  host: text,
+  cluster_ca_certificate: text,
+  client_certificate: text,
+  client_key: { ...text, sensitive: true },
+} as const;
 /** kubeadm puts it in every API server's certificate. A machine that is yet to be replaced lacks a new host's name. */
 const SERVER_NAME = "kubernetes";
 /** For a resource that exists only in state. */
@@ -31,6 +39,7 @@ export const kubeadmProvider = defineProvider({
         minor_version: number,
         etcd_members: text,
         etcd_places: text,
+        etcd_sizes: { type: ["map", "number"] },
         address_ranges: text,
       },
       plan(wanted, prior) {
@@ -43,7 +52,13 @@ export const kubeadmProvider = defineProvider({
     // The way in to the API. It must lead to the running machines, or nothing could roll them.
     kubernetes_endpoint: {
       ...RECORD,
-      fields: { port: number, balancer_host: { type: "string" }, classic_name: { type: "string" } },
+      fields: {
+        server: text,
+        groups: { type: ["set", "string"], required: true },
+        port: number,
+        balancer_host: { type: "string" },
+        classic_name: { type: "string" },
+      },
       plan(wanted, prior) {
         const refusal = prior && cutOffBy(wanted, prior);
         if (refusal) throw new Error(refusal);
@@ -63,14 +78,33 @@ export const kubeadmProvider = defineProvider({
       },
     },
 
+    // It depends on a group of nodes, so it is deleted before that group.
+    kubernetes_drain: {
+      ...RECORD,
+      fields: {
+        ...ACCESS,
+        // Were it paired with another group's as a rename, it would be deleted before that group is ready.
+        group: text,
+        enabled: { type: "bool", required: true },
+        timeout_seconds: number,
+      },
+      async read({ enabled, group_arn }, context) {
+        const isGone = enabled && !(await ScalingGroup.use(group_arn, context, (group) => group.runningTemplates()));
+        return isGone ? null : {};
+      },
+      async delete(prior, context) {
+        // When the whole cluster goes, its pods have nowhere to go, and its API may be dead.
+        if (!prior.enabled || context.isDestroying) return;
+        await withGroup(prior, context, (group, api, onWait) =>
+          drainNodes(group, new Nodes(api, context.signal, onWait), prior.timeout_seconds),
+        );
+      },
+    },
+
     kubernetes_roll: {
       fields: {
-        group_arn: text,
+        ...ACCESS,
         launch_template: { ...text, description: "ID:VERSION, which every instance must run." },
-        host: text,
-        cluster_ca_certificate: text,
-        client_certificate: text,
-        client_key: { ...text, sensitive: true },
         control_plane_size: { ...number, description: "0 unless the group is part of the control plane." },
         has_pod_network: { type: "bool", required: true },
         drain_timeout_seconds: number,
@@ -95,6 +129,7 @@ export const kubeadmProvider = defineProvider({
 
 type Foundation = Readonly<Record<"cluster_name" | "etcd_members" | "etcd_places" | "address_ranges", string>> & {
   readonly minor_version: number;
+  readonly etcd_sizes: Readonly<Record<string, number>> | null;
 };
 
 function refusalOf(wanted: Partial<Foundation>, prior: Foundation): string | undefined {
@@ -110,10 +145,16 @@ function refusalOf(wanted: Partial<Foundation>, prior: Foundation): string | und
   // An unknown value means a new volume or address. Two new members would outvote the one that has the data.
   if (wanted.etcd_places !== prior.etcd_places)
     return `A member of etcd would get a new volume or address, which could lose the cluster's data. The members are ${prior.etcd_places}. If an edit or --replace causes this, undo it. If a volume or network interface was deleted outside Stillpoint, no apply can bring it back: destroy the cluster, and make it again.`;
+  for (const [name, size] of Object.entries(prior.etcd_sizes ?? {})) {
+    if ((wanted.etcd_sizes?.[name] ?? size) < size)
+      return `EBS cannot shrink a volume, so that of etcd on ${name} must keep at least ${size} GiB.`;
+  }
   return undefined;
 }
 
-type Endpoint = { readonly port: number } & Readonly<Record<"balancer_host" | "classic_name", string | null>>;
+type Endpoint = { readonly server: string; readonly groups: readonly string[]; readonly port: number } & Readonly<
+  Record<"balancer_host" | "classic_name", string | null>
+>;
 
 function cutOffBy(wanted: Partial<Endpoint>, prior: Endpoint): string | undefined {
   if (wanted.port !== prior.port)
@@ -121,26 +162,43 @@ function cutOffBy(wanted: Partial<Endpoint>, prior: Endpoint): string | undefine
   // A group registers its running machines only when it is attached, and it knows such a balancer by name alone.
   if (prior.classic_name && wanted.classic_name === prior.classic_name && wanted.balancer_host !== prior.balancer_host)
     return `The Classic load balancer ${prior.classic_name} would be made again under the same name, and would not get the running control plane. In the same edit, give it another name or the class Network.`;
+  const removed = prior.groups.find((name) => !wanted.groups?.includes(name));
+  if (removed && wanted.server !== prior.server)
+    return `The group ${removed} would be drained through ${prior.server}, which this plan changes. Change the API's address in one apply, and remove the group in another.`;
   return undefined;
 }
 
-type RollArguments = Parameters<typeof connectKubernetes>[0] &
-  Readonly<Record<"group_arn" | "launch_template", string>> &
-  Readonly<Record<"control_plane_size" | "drain_timeout_seconds" | "ready_timeout_seconds", number>>;
+type Access = Parameters<typeof connectKubernetes>[0] & { readonly group_arn: string };
+type Context = Parameters<typeof ScalingGroup.use>[1] & Pick<HandlerContext, "progress">;
+type RollArguments = Access & { readonly launch_template: string } & Readonly<
+    Record<"control_plane_size" | "drain_timeout_seconds" | "ready_timeout_seconds", number>
+  >;
 
-async function roll(args: RollArguments, context: Parameters<typeof ScalingGroup.use>[1], needsPodNetwork: boolean) {
-  const settings: Roll = {
-    template: args.launch_template,
-    controlPlaneSize: args.control_plane_size,
-    drainSeconds: args.drain_timeout_seconds,
-    readySeconds: args.ready_timeout_seconds,
-    needsPodNetwork,
-    signal: context.signal,
-  };
-  const api = await connectKubernetes({ ...args, tls_server_name: SERVER_NAME }, context.env);
+async function roll(args: RollArguments, context: Context, needsPodNetwork: boolean) {
+  await withGroup(args, context, (group, api, onWait) =>
+    rollNodes(group, api, {
+      template: args.launch_template,
+      controlPlaneSize: args.control_plane_size,
+      drainSeconds: args.drain_timeout_seconds,
+      readySeconds: args.ready_timeout_seconds,
+      needsPodNetwork,
+      signal: context.signal,
+      onWait,
+    }),
+  );
+  return {};
+}
+
+async function withGroup(
+  access: Access,
+  context: Context,
+  work: (group: ScalingGroup, api: KubernetesApi, onWait: (reason: string) => void) => Promise<void>,
+): Promise<void> {
+  const api = await connectKubernetes({ ...access, tls_server_name: SERVER_NAME }, context.env);
   try {
-    await ScalingGroup.use(args.group_arn, context, (group) => rollNodes(group, api, settings));
-    return {};
+    await ScalingGroup.use(access.group_arn, context, (group) =>
+      work(group, api, (reason) => context.progress?.(`waiting for ${group.name}: ${reason}`)),
+    );
   } finally {
     await api.close();
   }

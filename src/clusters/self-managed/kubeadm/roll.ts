@@ -1,3 +1,4 @@
+import { ifSet } from "../../declare.ts";
 import type { KubernetesApi } from "../../kubernetes-api.ts";
 import type { Capacity, ScalingGroup } from "../scaling-group.ts";
 import { type NodeState, Nodes } from "./nodes.ts";
@@ -12,6 +13,7 @@ export interface Roll {
   /** If not, a node that lacks only a pod network counts as Ready. */
   readonly needsPodNetwork: boolean;
   readonly signal: AbortSignal;
+  readonly onWait?: (reason: string) => void;
 }
 
 interface Survey extends Capacity {
@@ -23,7 +25,7 @@ interface Survey extends Capacity {
  * AWS and Kubernetes say, so a roll that failed or was interrupted is taken up by running it again.
  */
 export async function rollNodes(group: Pick<ScalingGroup, "capacity" | "terminate">, api: KubernetesApi, roll: Roll) {
-  const nodes = new Nodes(api, roll.signal);
+  const nodes = new Nodes(api, roll.signal, roll.onWait);
   // Both AWS and Kubernetes go on listing an instance for a while.
   const ended = new Set<string>();
   const original = new Set((await group.capacity()).instances.map(({ id }) => id));
@@ -52,6 +54,26 @@ export async function rollNodes(group: Pick<ScalingGroup, "capacity" | "terminat
     }
     await group.terminate(next.id);
     ended.add(next.id);
+  }
+}
+
+/** Empties a group that is about to be deleted. All its nodes are cordoned first, so that no pod moves twice. */
+export async function drainNodes(group: Pick<ScalingGroup, "capacity">, nodes: Nodes, seconds: number) {
+  const drained = new Set<string>();
+  for (;;) {
+    let next: { id: string; state: NodeState } | undefined;
+    // Asked again for each node, as the group may have started another.
+    await nodes.until(seconds, `The group was not drained in ${seconds} s`, async () => {
+      const left = (await group.capacity()).instances.filter(({ id }) => !drained.has(id));
+      const states = left.length > 0 ? await nodes.states(false) : undefined;
+      const joined = left.flatMap(({ id }) => ifSet(states?.get(id), (state) => ({ id, state })) ?? []);
+      for (const { id, state } of joined) if (!state.isCordoned) await nodes.cordon(id);
+      next = joined[0];
+      return undefined;
+    });
+    if (!next) return;
+    await nodes.drain(next.id, next.state, seconds);
+    drained.add(next.id);
   }
 }
 
