@@ -73,7 +73,12 @@ test("an eksctl spec is created, edited and destroyed", async () => {
   expect(rolls).toEqual([]);
 
   await ec2.createKeyPair({ KeyName: "operations" });
-  project.edit("version: 1.33", "version: 1.34", SPEC);
+  project.edit("version: 1.33", "version: 1.35", SPEC);
+  expect(await project.run("plan", SPEC)).toMatchObject({
+    status: 1,
+    output: expect.stringContaining("version cannot go from 1.33 to 1.35"),
+  });
+  project.edit("version: 1.35", "version: 1.34", SPEC);
   project.edit("volumeSize: 50", "volumeSize: 60\n    ssh: { publicKeyName: operations }", SPEC);
   project.write({ [SPEC]: project.read(SPEC).replace(/ {2}serviceAccounts:\n.*\n.*\n/, "") });
   await project.apply(SPEC);

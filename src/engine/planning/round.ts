@@ -25,6 +25,7 @@ import { addKnownOutputs } from "./known-parts.ts";
 import { outputsOf } from "./outputs.ts";
 import { Ownership } from "./ownership.ts";
 import { Planner, type PlannerOptions } from "./planner.ts";
+import { refusedUpdates } from "./refused-updates.ts";
 import { destructionProblems, reviseReplacements } from "./replacements.ts";
 import { endangeredByDeletions, retainedReplacements, retentionChanges, unappliedLifts } from "./retention.ts";
 import { planSelected, selectorProblems, strandingProblems, unguardedChanges, unresolvedLaters } from "./selection.ts";
@@ -105,6 +106,7 @@ export async function planRound(planner: Planner, round: number): Promise<Round>
     ...hopeless,
     ...whereabouts.errors,
     ...(await refusedDeletions(planner, steps, deletions.steps)),
+    ...refusedUpdates(run, steps),
     ...ownership.problems(steps, options.destroy),
     ...(await shared.refusedReplacements(steps)),
     ...claimProblems(run, steps),
