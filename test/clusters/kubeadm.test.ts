@@ -18,10 +18,10 @@ const attributes = {
   random_password: { result: "planted-token" },
 };
 
-function cluster(options: Partial<SelfManagedOptions> = {}): Promise<Simulation> {
+function cluster(options: Partial<SelfManagedOptions> = {}, found = {}): Promise<Simulation> {
   const all = { name: "lab", kubernetesVersion: "1.34.3", zones: ZONES, instanceGroups: [NODES, ...MEMBERS] };
   const program = stack((s) => void selfManagedCluster(s, s.provider("hashicorp/aws"), { ...all, ...options }));
-  return simulate(program, { attributes });
+  return simulate(program, { attributes: { ...attributes, ...found } });
 }
 
 const inGroup = ({ resource }: Simulation, group: string, type: string) =>
@@ -84,6 +84,16 @@ test("members roll one after another, and the nodes change only after them all",
 test("a cluster may have no nodes", async () => {
   const { resources } = await cluster({ instanceGroups: MEMBERS });
   expect(resources.filter(({ type }) => type === "aws_autoscaling_group")).toHaveLength(3);
+});
+
+test("an Arm image takes Arm machines, and no others", async () => {
+  const found = { aws_ami: { architecture: "arm64" }, aws_ec2_instance_types: { instance_types: ["t4g.large"] } };
+  const instanceGroups = MEMBERS.map((group) => ({ ...group, machineType: "t4g.large" }));
+  const declared = await cluster({ instanceGroups }, found);
+  expect(inGroup(declared, "a", "aws_launch_template").args.instance_type).toBe("t4g.large");
+  await expect(cluster({ instanceGroups: [...instanceGroups, NODES] }, found)).rejects.toThrow(
+    "is for arm64, and would not boot on t3.large",
+  );
 });
 
 test("a roll waits for the name by which it connects", async () => {
