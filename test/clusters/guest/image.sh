@@ -84,6 +84,8 @@ systemctl start containerd
 ctr -n k8s.io images import /opt/image.tar
 ln /opt/programs/* /var/lib/containerd/io.containerd.snapshotter.v1.overlayfs/snapshots/*/fs/bin/
 get user-data >/run/user-data
+# kubeadm does not say why a pod stays unhealthy.
+while sleep 30; do tail -n 4 /var/log/pods/*/{etcd,kube-apiserver}/*.log 2>/dev/null | cut -c-400; done &
 bash /run/user-data
 END
 cat >"$root/etc/systemd/system/user-data.service" <<'END'

@@ -78,7 +78,8 @@ try {
   const api = await connect((await project.succeed("output", "kubeconfig", "--raw", "--show-secrets")).stdout);
   stops.push(api.close);
   // QEMU listens there for the control plane, so the node finds it at the address that its user data holds.
-  await runOrThrow("ip", ["address", "add", `${address}/32`, "dev", "lo"]);
+  // It passes on a caller's address, and the control plane would take its own for itself.
+  await runOrThrow("ip", ["route", "add", "local", address, "dev", "lo", "src", "127.0.0.1"]);
   if (values["node-only"]) stops.push(await startHostControlPlane(moto, control));
   else await boot(control);
   await boot(node);
