@@ -155,7 +155,7 @@ export interface ShownPlan {
   readonly waiting: readonly string[];
 }
 
-export function isOpen({ verdict }: { readonly verdict: string }): boolean {
+export function isUnresolved({ verdict }: { readonly verdict: string }): boolean {
   return verdict === "diverged" || verdict === "unconfirmed";
 }
 

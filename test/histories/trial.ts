@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { type Driver, type OpenDriver, Refusal } from "./drivers/driver.ts";
 import { type Apply, type History, type Outside, PLAIN_APPLY, type Step } from "./history.ts";
 import { Incidents } from "./incidents.ts";
-import { isOpen, type Server, type ShownPlan, type Target, type Traffic, Violation } from "./model.ts";
+import { isUnresolved, type Server, type ShownPlan, type Target, type Traffic, Violation } from "./model.ts";
 import { Oracle } from "./oracle/oracle.ts";
 import { tampered, textOf } from "./plain.ts";
 import { Program } from "./program.ts";
@@ -190,7 +190,9 @@ class Trial implements Traffic {
     if (!this.driver.replansOpenDifferences) return changes;
     const fights = (key: string) =>
       this.program.has(key) && this.#oracle.world.opponentsOf(key).some((other) => this.program.has(other));
-    return changes.filter(({ key }) => !fights(key) && !differences.some((each) => each.key === key && isOpen(each)));
+    return changes.filter(
+      ({ key }) => !fights(key) && !differences.some((each) => each.key === key && isUnresolved(each)),
+    );
   }
 
   /** Undefined when a create that was cut short stood in its way. */
@@ -249,7 +251,7 @@ class Trial implements Traffic {
   }
 
   async #accept(): Promise<void> {
-    const open = (await this.#plan())?.differences.filter(isOpen) ?? [];
+    const open = (await this.#plan())?.differences.filter(isUnresolved) ?? [];
     if (open.length === 0) return;
     const outcome = await this.#command(() => this.driver.accept(open));
     if (outcome instanceof Refusal) return this.#recover(outcome);

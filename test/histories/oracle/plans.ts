@@ -1,6 +1,6 @@
 import {
   type Field,
-  isOpen,
+  isUnresolved,
   NOT_SHOWN,
   type ServerObject,
   type ShownDifference,
@@ -47,7 +47,7 @@ export class PlanJudge {
     this.#checkBlame(plan.differences);
     const isHeldUp = (key: string): boolean => plan.waiting.includes(key) || program.dependenciesOf(key).some(isHeldUp);
     for (const { key } of program.parts) if (!isHeldUp(key)) this.#judgeKey(key, plan);
-    for (const { object, name } of this.#fieldsIn(plan.differences.filter(isOpen))) {
+    for (const { object, name } of this.#fieldsIn(plan.differences.filter(isUnresolved))) {
       if (this.#acceptedFields.get(`${object.key} ${name}`)?.(object))
         throw new Violation("lost acceptance", `${object.key}.${name} is listed again, though neither value has moved`);
     }
@@ -141,7 +141,7 @@ export class PlanJudge {
   #verdictsOn(key: string, name: string, field: Field, mismatch: Mismatch, plan: ShownPlan) {
     const about = plan.differences.filter((each) => each.key === key && isAbout(each, field, mismatch.item));
     const wasAccepted = this.#acceptedPairs.has(JSON.stringify([key, name, mismatch]));
-    const owns = (each: ShownDifference) => isOpen(each) || (each.verdict === "accepted" && wasAccepted);
+    const owns = (each: ShownDifference) => isUnresolved(each) || (each.verdict === "accepted" && wasAccepted);
     // What cannot be read is always unconfirmed, which must not excuse leaving the wrong value there.
     const isListed = field.reads !== "nothing" && about.some(owns);
     return { isListed, text: about.map(({ verdict }) => verdict).join() || "nothing" };
