@@ -17,6 +17,8 @@ export class ProgressDisplay {
   private readonly live: boolean;
   private readonly warned = new Set<string>();
   private readonly causes = new Set<string>();
+  /** Lines that go out together at the end of this turn, since a write for each slows a large apply. */
+  private readonly waiting: string[] = [];
   private timer?: NodeJS.Timeout;
   private drawn = 0;
 
@@ -32,6 +34,7 @@ export class ProgressDisplay {
   stop(): void {
     clearInterval(this.timer);
     this.timer = undefined;
+    this.flush();
     this.erase();
   }
 
@@ -41,7 +44,9 @@ export class ProgressDisplay {
     if (event.event === "planned") this.warn(event.plan.warnings);
     if (event.event === "planning" || (event.event === "started" && this.live)) return;
     const line = describeEvent(this.withoutRepeat(event), this.context.style(this.context.stderr));
-    if (line !== undefined) this.log(line);
+    if (line === undefined) return;
+    if (event.event !== "started" && event.event !== "finished") this.log(line);
+    else if (this.waiting.push(line) === 1) setImmediate(() => this.flush());
   }
 
   /** Each round plans again, so the same warning comes more than once. */
@@ -54,8 +59,14 @@ export class ProgressDisplay {
   }
 
   log(line: string): void {
+    this.waiting.push(line);
+    this.flush();
+  }
+
+  private flush(): void {
+    if (this.waiting.length === 0) return;
     this.erase();
-    this.context.note(line);
+    this.context.note(this.waiting.splice(0).join("\n"));
   }
 
   private withoutRepeat(event: EngineEvent): EngineEvent {
@@ -67,6 +78,7 @@ export class ProgressDisplay {
   }
 
   private showStatus(): void {
+    this.flush();
     const { stderr } = this.context;
     const style = this.context.style(stderr);
     const lines = this.activity.status(performance.now(), Math.min(STATUS_LINES, (stderr.rows || 24) - 2));

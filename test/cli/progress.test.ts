@@ -31,6 +31,7 @@ function begin(options: Parameters<typeof fakeHost>[0] = {}) {
   progress.show({ event: "finished", address: "t.db", operation: "delete", ms: 1500 });
   progress.show({ event: "started", address: "t.db", operation: "create" });
   progress.show({ event: "started", address: "t.old", operation: "delete" });
+  vi.advanceTimersByTime(0);
   return { stderr: host.stderr, progress };
 }
 
@@ -45,6 +46,15 @@ still creating t.db (10s), holding up t.host and 1 more
 still deleting t.old (10s), holding up t.net
 Applying: 5 of 5 left, 2 running (10s)
 `);
+});
+
+it("prints the lines of a turn that is cut short, in order", () => {
+  const { stderr, progress } = begin();
+  progress.show({ event: "finished", address: "t.db", operation: "create", ms: 100 });
+  progress.log("Stopping");
+  progress.show({ event: "finished", address: "t.old", operation: "delete", ms: 200 });
+  progress.stop();
+  expect(stderr.text.split("\n").slice(-4)).toEqual(["created t.db (0.1s)", "Stopping", "deleted t.old (0.2s)", ""]);
 });
 
 it("redraws in a terminal, within its width, and leaves nothing behind", () => {

@@ -9,6 +9,8 @@ const HEAD = /^head-(\d+)\.json$/;
 const SNAPSHOT = /^snapshot-(\d+)\.json$/;
 const JOURNAL = /^journal-(\d+)-(\d+)\.jsonl$/;
 
+const fdatasync = promisify(fs.fdatasync);
+
 /**
  * Files have no compare-and-swap, so each version of the head is a new numbered file, and the highest counts.
  * Each holder appends to a journal file of its own, which overrides earlier holders' from its first position on.
@@ -70,7 +72,7 @@ export class LocalStore implements Store {
       syncFolder(this.folder);
     }
     fs.writeFileSync(this.#journal, `${text}\n`);
-    await promisify(fs.fdatasync)(this.#journal);
+    await fdatasync(this.#journal);
     // The next holder takes the head before it reads, so while the head is still ours it will see this line.
     return this.#ownsHead();
   }
