@@ -72,6 +72,20 @@ test("an eksctl spec is created, edited and destroyed", async () => {
     .filter(({ action, path }) => /CreateLaunchTemplate|update-version/.test(action + path));
   expect(rolls).toEqual([]);
 
+  // The network add-on would run on, without its role.
+  const spec = project.read(SPEC);
+  project.write({ [SPEC]: spec.replace(/.*name: vpc-cni.*\n/, "") });
+  expect(await project.run("apply", SPEC, "--yes")).toMatchObject({
+    status: 1,
+    output: expect.stringContaining('running, which uses addon["vpc-cni"]/aws_iam_role.workload'),
+  });
+  expect(faithful.objects.has("/clusters/shop/addons/vpc-cni")).toBe(true);
+  const addon = 'addon["vpc-cni"]/aws_eks_addon.main';
+  expect(actionsOf(await project.plan(SPEC, "--target", addon, "--target", "node-group"))).toEqual({
+    [addon]: "delete",
+  });
+  project.write({ [SPEC]: spec });
+
   await ec2.createKeyPair({ KeyName: "operations" });
   project.edit("version: 1.33", "version: 1.35", SPEC);
   expect(await project.run("plan", SPEC)).toMatchObject({

@@ -22,6 +22,7 @@ import {
 } from "./describe.ts";
 import { graphOf } from "./graph.ts";
 import { addKnownOutputs } from "./known-parts.ts";
+import { leftWithoutMeans } from "./left-running.ts";
 import { outputsOf } from "./outputs.ts";
 import { Ownership } from "./ownership.ts";
 import { Planner, type PlannerOptions } from "./planner.ts";
@@ -116,6 +117,7 @@ export async function planRound(planner: Planner, round: number): Promise<Round>
     ...restoredAfterMove(planner, steps, deletions.steps),
     ...retainedReplacements(run, steps),
     ...forbiddenDeletions(run, steps, deletions.steps),
+    ...leftWithoutMeans(steps, deletions.steps),
     ...strandingProblems(planner, steps, deletions.steps),
     ...unguardedChanges(planner, steps),
   ]);
