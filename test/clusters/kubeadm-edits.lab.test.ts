@@ -76,6 +76,43 @@ test("a renamed group is drained, within its budgets, once the new one is ready"
   await checkQuiet(project, FILE);
 });
 
+test("a group that is made smaller loses only drained machines", async () => {
+  const { api } = kubernetes();
+  const workers = async () =>
+    (await machinesOf(moto())).filter(({ group }) => group === "workers.lab").map(({ id }) => id);
+  project.edit("t3.large", "t3.large, minSize: 3, maxSize: 3", FILE);
+  await project.apply(FILE);
+  // The endpoint registers new machines when it is next asked.
+  project.edit("drainTimeoutSeconds: 2", "drainTimeoutSeconds: 3", FILE);
+  await project.apply(FILE);
+  const before = await workers();
+  const ownerReferences = [{ apiVersion: "apps/v1", kind: "ReplicaSet", name: "web", uid: "web", controller: true }];
+  for (const id of before)
+    await new Kubelets(api).run(id, "default", { name: id, labels: { app: "web" }, ownerReferences });
+  project.edit("minSize: 3, maxSize: 3", "minSize: 1, maxSize: 1", FILE);
+
+  expect(await failedApply()).toMatch(/workers\.lab beyond 1 are drained and ended.*was not drained in 3 s.*429/s);
+  expect(await workers()).toEqual(before);
+  const staying: string[] = [];
+  for (const id of before) {
+    const node = await api<{ spec: { unschedulable?: boolean } }>("GET", `/api/v1/nodes/${id}`);
+    if (node?.spec.unschedulable) await api("DELETE", `/api/v1/namespaces/default/pods/${id}?gracePeriodSeconds=0`);
+    else staying.push(id);
+  }
+  expect([before.length, staying.length]).toEqual([3, 1]);
+
+  await project.apply(FILE);
+  expect(await workers()).toEqual(staying);
+  await checkQuiet(project, FILE);
+});
+
+test("a group that was enlarged outside is drained as it is put back", async () => {
+  const scaling = new AutoScaling(moto().clientConfig);
+  await scaling.updateAutoScalingGroup({ AutoScalingGroupName: "workers.lab", MaxSize: 2, DesiredCapacity: 2 });
+  expect((await project.run("plan", FILE)).output).toContain("workers.lab beyond 1 are drained and ended");
+  await scaling.updateAutoScalingGroup({ AutoScalingGroupName: "workers.lab", MaxSize: 1, DesiredCapacity: 1 });
+});
+
 test("a group is not removed in the apply that changes the API's name", async () => {
   const spec = project.read(FILE);
   project.write({ [FILE]: spec.replace("Network", "Classic").replace(/.*workers.*\n/, "") });

@@ -1,8 +1,9 @@
 import { EC2 } from "@aws-sdk/client-ec2";
 import { beforeAll, expect, test } from "vitest";
-import { actionsOf, checkQuiet, createProject, startMoto } from "../support/index.ts";
+import { actionsOf, checkQuiet, createProject, startKubernetes, startMoto } from "../support/index.ts";
 import { useServer } from "../support/use-server.ts";
 import { machinesOf } from "./support/kubeadm-account.ts";
+import { startKubeadmEndpoint } from "./support/kubeadm-endpoint.ts";
 
 const FILE = "cluster.yaml";
 const SPEC = `apiVersion: stillpoint/v1
@@ -24,11 +25,13 @@ const NO_FOUNDATION = "this plan leaves out kubernetes_foundation.main";
 const NO_VERSION = "this plan leaves out kubernetes_version.main";
 
 const moto = useServer(startMoto);
+const kubernetes = useServer(startKubernetes);
+const door = useServer(() => startKubeadmEndpoint(moto(), kubernetes()));
 let project: Awaited<ReturnType<typeof createProject>>;
 const edit = (from = "", to = "") => project.write({ [FILE]: SPEC.replace(from, to) });
 
 beforeAll(async () => {
-  project = await createProject({ files: { [FILE]: SPEC }, servers: [moto()] });
+  project = await createProject({ files: { [FILE]: SPEC }, servers: [moto(), door()] });
   await project.apply(FILE);
 });
 
@@ -85,8 +88,25 @@ test("a new token is applied, and the next plan is quiet", async () => {
   await checkQuiet(project, FILE);
 });
 
-test("a group shrinks to its new limits", async () => {
+test("with rolling off, a version that no machine ran is no step to the next, and can be taken back", async () => {
+  edit("1.34.3", "1.35.0");
+  door().setDown(true);
+  expect((await project.run("plan", FILE)).output).toContain("the API must first say what the nodes run, but GET");
+  door().setDown(false);
+  await project.apply(FILE);
+  edit("1.34.3", "1.36.0");
+  expect(await project.run("apply", "--yes", FILE)).toMatchObject({
+    status: 1,
+    output: expect.stringMatching(/the upgrade to 1\.35 has not ended: i-\w+ runs v1\.34\.3/),
+  });
+  edit();
+  await project.apply(FILE);
+  await checkQuiet(project, FILE);
+});
+
+test("with rolling off, a group shrinks to its new limits, and the plan says that nothing is drained", async () => {
   edit("t3.large", "t3.large, minSize: 1, maxSize: 1");
+  expect((await project.run("plan", FILE)).output).toContain("nodes.lab beyond 1 are ended WITHOUT A DRAIN");
   await project.apply(FILE);
   expect((await machinesOf(moto())).map(({ group }) => group).sort()).toEqual(["control.lab", "nodes.lab"]);
   await checkQuiet(project, FILE);

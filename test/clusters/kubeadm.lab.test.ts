@@ -1,9 +1,10 @@
 import { readFileSync } from "node:fs";
 import { AutoScaling } from "@aws-sdk/client-auto-scaling";
 import { EC2 } from "@aws-sdk/client-ec2";
-import { beforeEach, describe, expect, onTestFinished, test } from "vitest";
+import { beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { connectKubernetes } from "../../src/clusters/kubernetes-api.ts";
-import { type Roll, rollNodes } from "../../src/clusters/self-managed/kubeadm/roll.ts";
+import { Nodes } from "../../src/clusters/self-managed/kubeadm/nodes.ts";
+import { type Roll, rollNodes, shrinkNodes } from "../../src/clusters/self-managed/kubeadm/roll.ts";
 import {
   checkQuiet,
   createProject,
@@ -51,7 +52,14 @@ describe("rolling", () => {
     const roll = async (settings: Partial<Roll> = {}) => {
       const { url: host, certificate } = endpoint();
       const api = await connectKubernetes({ host, cluster_ca_certificate: certificate, token: "k8s-aws-v1.a" }, {});
-      const usual = { template: "new", controlPlaneSize: 0, drainSeconds: 60, readySeconds: 60, needsPodNetwork: true };
+      const usual = {
+        template: "new",
+        minor: 34,
+        controlPlaneSize: 0,
+        drainSeconds: 60,
+        readySeconds: 60,
+        needsPodNetwork: true,
+      };
       await rollNodes(group, api, { ...usual, signal: AbortSignal.timeout(120_000), ...settings }).finally(api.close);
     };
     return { terminated, roll };
@@ -124,6 +132,71 @@ describe("rolling", () => {
   test("a group that starts outdated instances is not rolled for ever", async () => {
     await kubelets().register("one");
     await expect(groupOf(["one"], {}, "other").roll()).rejects.toThrow("started one-next from another template");
+  });
+
+  test.each([
+    [
+      { controlPlaneSize: 1, minor: 36 },
+      "v1.34.3",
+      "a runs v1.34.3, and Kubernetes is upgraded one minor version at a time",
+    ],
+    [{ controlPlaneSize: 1, minor: 33 }, "v1.33.4", "a runs v1.34.3, and a control plane cannot go back"],
+    [
+      { controlPlaneSize: 1, minor: 35 },
+      "v1.31.2",
+      "one runs v1.31.2, and a node may be at most 3 minor versions behind",
+    ],
+    [{ controlPlaneSize: 0, minor: 35 }, "v1.34.3", "a runs v1.34.3, and a node may be neither ahead"],
+  ])("%o, beside a node on %s, touches no machine", async (settings, version, message) => {
+    await kubelets().register("a", { isControlPlane: true });
+    await kubelets().register("one", { version });
+    const name = settings.controlPlaneSize ? "a" : "one";
+    const { roll, terminated } = groupOf([name]);
+    await expect(roll(settings)).rejects.toThrow(message);
+    expect(terminated).toEqual([]);
+    expect(await get(`/api/v1/nodes/${name}`)).not.toHaveProperty("spec.unschedulable");
+  });
+
+  test("members go to the next minor version one after another", async () => {
+    await kubelets().register("a", { isControlPlane: true, version: "v1.35.0" });
+    for (const name of ["b", "c"]) await kubelets().register(name, { isControlPlane: true });
+    const { roll, terminated } = groupOf(["b"], { isControlPlane: true, version: "v1.35.0" });
+    await roll({ controlPlaneSize: 3, minor: 35 });
+    expect(terminated).toEqual(["b"]);
+  });
+
+  async function nodesAt(tls_server_name?: string, onWait?: (reason: string) => void) {
+    const { url: host, certificate: cluster_ca_certificate } = endpoint();
+    const api = await connectKubernetes({ host, cluster_ca_certificate, tls_server_name, token: "k8s-aws-v1.a" }, {});
+    onTestFinished(api.close);
+    return new Nodes(api, AbortSignal.timeout(120_000), onWait);
+  }
+
+  test("a certificate for another name is told at once, and again while it lasts", async () => {
+    vi.useFakeTimers({ toFake: ["Date"], now: 0 });
+    onTestFinished(() => void vi.useRealTimers());
+    const told: [number, string][] = [];
+    const nodes = await nodesAt("other", (reason) => told.push([Date.now(), reason]));
+    const waiting = nodes.until(70, "Not ready", async () => {
+      vi.setSystemTime(Date.now() + 15_000);
+      return void (await nodes.states(true));
+    });
+    await expect(waiting).rejects.toThrow("Not ready");
+    expect(told).toEqual([15_000, 45_000].map((at) => [at, expect.stringContaining("does not match certificate")]));
+  });
+
+  test("a group shrinks from its fullest zone, and there loses first what serves nothing", async () => {
+    const instances = ["a1", "b1", "b2", "b3"].map((id) => ({ id, zone: id[0], template: "new" }));
+    for (const { id } of instances) await kubelets().register(id, { complaint: /a1|b3/.test(id) ? "unwell" : "" });
+    const removed: string[] = [];
+    const group = {
+      capacity: async () => ({ desired: instances.length - removed.length, instances }),
+      remove: async (id: string) => void removed.push(id),
+    };
+    await shrinkNodes(group, await nodesAt(), 2, 60);
+    expect(removed).toEqual(["b3", "b1"]);
+    for (const id of removed) expect(await get(`/api/v1/nodes/${id}`)).toBeUndefined();
+    for (const id of ["a1", "b2"]) expect(await get(`/api/v1/nodes/${id}`)).not.toHaveProperty("spec.unschedulable");
   });
 
   test("a member of etcd stays while another is unwell", async () => {

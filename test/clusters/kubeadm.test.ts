@@ -1,11 +1,12 @@
-import { describe, expect, test } from "vitest";
+import { createServer } from "node:http";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { minorOf } from "../../src/clusters/self-managed/kubeadm/check.ts";
 import { kubeadmProvider } from "../../src/clusters/self-managed/kubeadm/provider.ts";
 import { type SelfManagedOptions, selfManagedCluster } from "../../src/clusters.ts";
 import { apply, openWorkspace, plan } from "../../src/engine.ts";
 import { stack } from "../../src/index.ts";
 import { type Simulation, simulate } from "../../src/testing.ts";
-import { run, temporaryFolder } from "../support/index.ts";
+import { listen, run, temporaryFolder } from "../support/index.ts";
 
 type Group = SelfManagedOptions["instanceGroups"][number];
 
@@ -145,19 +146,37 @@ describe("an edit that the cluster would not survive fails the plan", () => {
     address_ranges: "100.96.0.0/11",
   };
 
-  /** `begun` is applied as far as the foundation, like an apply whose roll failed. */
-  async function planAfterApply(edit: Partial<typeof FIRST>, begun: Partial<typeof FIRST> = {}) {
+  /** `begun` is applied like an apply whose roll failed, after which the control plane runs `reached`. */
+  async function planAfterApply(edit: Partial<typeof FIRST>, begun: Partial<typeof FIRST> = {}, reached = begun) {
+    let kubeletVersion = FIRST.version;
+    const metadata = { name: "a", labels: { "node-role.kubernetes.io/control-plane": "" } };
+    const { url: host, stop } = await listen(
+      createServer(({ url }, response) => {
+        const node = { metadata, spec: {}, status: { nodeInfo: { kubeletVersion } } };
+        response.end(JSON.stringify({ items: url === "/api/v1/nodes" ? [node] : [] }));
+      }),
+    );
+    onTestFinished(stop);
+    const access = { host, cluster_ca_certificate: "unused", client_certificate: "unused", client_key: "unused" };
     const directory = temporaryFolder();
     const open = ({ version, ...fixed }: typeof FIRST) => {
       const program = stack((s) => {
         const provider = s.provider(kubeadmProvider, { config: { has_version: true } });
-        const first = provider.resource("kubernetes_foundation", "main", { ...fixed, minor_version: minorOf(version) });
-        provider.resource("kubernetes_version", "main", { version, host: "https://api" }, { dependsOn: [first] });
+        const minor_version = minorOf(version);
+        const first = provider.resource("kubernetes_foundation", "main", { ...fixed, minor_version });
+        const second = provider.resource(
+          "kubernetes_upgrade",
+          "main",
+          { ...access, minor_version },
+          { dependsOn: [first] },
+        );
+        provider.resource("kubernetes_version", "main", { version, host }, { dependsOn: [second] });
       });
       return openWorkspace({ directory, env: { STILLPOINT_CONFIG_DIR: directory }, program });
     };
     await apply(await open(FIRST));
-    await apply(await open({ ...FIRST, ...begun }), { targets: ["kubernetes_foundation.main"] });
+    await apply(await open({ ...FIRST, ...begun }), { targets: ["kubernetes_upgrade.main"] });
+    kubeletVersion = reached.version ?? kubeletVersion;
     return plan(await open({ ...FIRST, ...edit }));
   }
 
@@ -170,12 +189,17 @@ describe("an edit that the cluster would not survive fails the plan", () => {
 
   test.each([
     [{ version: "v1.36.0" }, "it must be 1.34 or 1.35"],
-    [{ version: "v1.33.9" }, "it must be 1.34 or 1.35"],
+    [{ version: "v1.33.9" }, "a runs v1.34.3, and a control plane cannot go back"],
     [{ cluster_name: "shop" }, "Keep the name lab"],
     [{ etcd_members: "b in eu-west-1a" }, "Keep the control plane's groups as they were: a in eu-west-1a"],
     [{ etcd_places: "a at 10.0.0.5 on vol-2" }, "could lose the cluster's data"],
     [{ address_ranges: "10.0.0.0/16" }, "cannot change from 100.96.0.0/11"],
   ])("%o", (edit, message) => expect(planAfterApply(edit)).rejects.toThrow(message));
+
+  test("an upgrade that reached no member of the control plane can be taken back", async () => {
+    const { changes } = await planAfterApply({}, { version: "v1.35.0" }, {});
+    expect(changes[0]).toMatchObject({ address: "kubernetes_foundation.main", action: "update" });
+  });
 
   test.each([
     ["v1.34.3", "cannot go from 1.35 to 1.34"],

@@ -154,7 +154,17 @@ function declareScalingGroup(
   };
   // This keeps the count, or brings it within new limits. Otherwise the provider would wait for the old one.
   const ignoreChanges = ["desired_capacity"];
-  return context.aws.resource("aws_autoscaling_group", "main", settings, { dependsOn, ignoreChanges });
+  const kubeadm = group.role === "Node" ? around.kubeadm : undefined;
+  const scaleIn = kubeadm?.declareScaleIn(
+    context.scope,
+    group,
+    { group_name: name, template_arn: template.arn },
+    dependsOn,
+  );
+  return context.aws.resource("aws_autoscaling_group", "main", settings, {
+    dependsOn: scaleIn ? [...dependsOn, scaleIn] : dependsOn,
+    ignoreChanges,
+  });
 }
 
 function launchOf(

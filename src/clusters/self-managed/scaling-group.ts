@@ -10,7 +10,7 @@ interface Access {
 export interface Capacity {
   readonly desired: number;
   /** Those that are staying. A template is `ID:VERSION`. */
-  readonly instances: readonly { readonly id: string; readonly template: string }[];
+  readonly instances: readonly { readonly id: string; readonly template: string; readonly zone?: string }[];
 }
 
 const ENDED = ["Successful", "Failed", "Cancelled", "RollbackFailed", "RollbackSuccessful"];
@@ -28,6 +28,7 @@ export class ScalingGroup {
     private readonly abortSignal: AbortSignal,
   ) {}
 
+  /** The ARN may have `*` for the id that AWS gave the group. */
   static async use<T>(
     arn: string,
     { client, env, signal }: Access,
@@ -77,19 +78,35 @@ export class ScalingGroup {
     await this.api.terminateInstanceInAutoScalingGroup(request, { abortSignal: this.abortSignal });
   }
 
-  private async describe(): Promise<Capacity | undefined> {
+  /** The group starts none in its place. AWS refuses that at the group's minimum, which is first lowered to `floor`. */
+  async remove(id: string, floor: number): Promise<void> {
+    const options = { abortSignal: this.abortSignal };
+    const { minimum = 0 } = (await this.describe()) ?? {};
+    if (minimum > floor)
+      await this.api.updateAutoScalingGroup({ AutoScalingGroupName: this.name, MinSize: floor }, options);
+    await this.api.terminateInstanceInAutoScalingGroup(
+      { InstanceId: id, ShouldDecrementDesiredCapacity: true },
+      options,
+    );
+  }
+
+  /** Undefined when the group is gone. */
+  async describe(): Promise<(Capacity & { readonly minimum: number }) | undefined> {
     const { abortSignal } = this;
     const reply = await this.api.describeAutoScalingGroups({ AutoScalingGroupNames: [this.name] }, { abortSignal });
     // A group of the same name in another account must never be rolled.
-    const group = reply.AutoScalingGroups?.find(({ AutoScalingGroupARN }) => AutoScalingGroupARN === this.arn);
+    const group = reply.AutoScalingGroups?.find(({ AutoScalingGroupARN: arn = "" }) =>
+      [arn, arn.replace(/(?<=:autoScalingGroup:)[^:]+/, "*")].includes(this.arn),
+    );
     if (!group) return undefined;
     const instances = (group.Instances ?? [])
       .filter(({ LifecycleState = "" }) => !/^(Terminat|Detach)/.test(LifecycleState))
-      .map(({ InstanceId: id = "", LaunchTemplate: used }) => ({
+      .map(({ InstanceId: id = "", LaunchTemplate: used, AvailabilityZone: zone }) => ({
         id,
+        zone,
         template: used ? `${used.LaunchTemplateId}:${used.Version}` : "none",
       }));
-    return { desired: group.DesiredCapacity ?? 0, instances };
+    return { desired: group.DesiredCapacity ?? 0, minimum: group.MinSize ?? 0, instances };
   }
 
   /** Returns once every instance runs `template`, which the group must launch already. */

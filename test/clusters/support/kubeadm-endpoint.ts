@@ -15,10 +15,11 @@ export async function startKubeadmEndpoint(moto: Moto, { api, config }: Kubernet
   const open = async () => {
     if (isDown) throw new Error("The API is down.");
     const machines = await machinesOf(moto);
-    for (const { id, documents } of machines) {
+    for (const { id, documents, userData } of machines) {
       if (joined.has(id) || Object.keys(documents).length === 0) continue;
       joined.add(id);
-      await new Kubelets(api).register(id, { isControlPlane: "InitConfiguration" in documents });
+      const version = /release\/(v[^/]+)/.exec(userData)?.[1];
+      await new Kubelets(api).register(id, { isControlPlane: "InitConfiguration" in documents, version });
     }
     const member = machines.find(({ documents }) => documents.InitConfiguration);
     if (!member) throw new Error("No control plane machine has started.");

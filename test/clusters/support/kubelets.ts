@@ -10,9 +10,9 @@ const readiness = (isReady: boolean, message?: string) => [
 export class Kubelets {
   constructor(private readonly api: Kubernetes["api"]) {}
 
-  async register(name: string, { isControlPlane = false, complaint = "" } = {}): Promise<void> {
+  async register(name: string, { isControlPlane = false, complaint = "", version = "v1.34.3" } = {}): Promise<void> {
     const labels = isControlPlane ? { "node-role.kubernetes.io/control-plane": "" } : {};
-    const status = { conditions: readiness(!complaint, complaint) };
+    const status = { conditions: readiness(!complaint, complaint), nodeInfo: { kubeletVersion: version } };
     await this.api("POST", "/api/v1/nodes", { metadata: { name, labels }, status });
     for (const pod of isControlPlane ? STATIC_PODS : []) {
       const annotations = { "kubernetes.io/config.mirror": "static" };

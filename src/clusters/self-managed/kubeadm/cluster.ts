@@ -2,6 +2,7 @@ import type { Dependency, Ref, Scope } from "../../../index.ts";
 import type { AwsContext, AwsResource } from "../../aws/context.ts";
 import { allow, policyOf } from "../../aws/roles.ts";
 import { aliasOf, asReference, encodeBase64, keyed, type Text } from "../../declare.ts";
+import { sizesOf } from "../group-settings.ts";
 import { type GroupKind, isControlPlane, ownProfilesOf } from "../layout.ts";
 import { apiPortOf, loadBalancerName } from "../load-balancer.ts";
 import type { InstanceGroup, SelfManagedOptions } from "../options.ts";
@@ -51,6 +52,13 @@ export interface Kubeadm {
   ): Dependency;
   /** Has a group of nodes drained before it is deleted. */
   declareDrain(scope: Scope, group: InstanceGroup, groupArn: Text): Dependency;
+  /** Has the machines beyond a group's `maxSize` drained and ended. The group must depend on it. */
+  declareScaleIn(
+    scope: Scope,
+    group: InstanceGroup,
+    named: { readonly group_name: string; readonly template_arn: Text },
+    dependsOn: readonly Dependency[],
+  ): Dependency;
   /** Records the version, once `machines` run it. */
   finish(machines: readonly Dependency[]): KubeadmAccess;
 }
@@ -71,6 +79,7 @@ export function declareKubeadm(
   const { clusterName, partition, region } = context;
   const { enabled = true, drainTimeoutSeconds = 900, readyTimeoutSeconds = 900 } = options.rollingUpdate ?? {};
   const keys = declareKeys(context);
+  const access = { ...keys.admin, host: server };
   const fixed = {
     cluster_name: clusterName,
     minor_version: minorOf(versionOf(options)),
@@ -82,6 +91,8 @@ export function declareKubeadm(
   const foundation = provider.resource("kubernetes_foundation", "main", fixed, {
     guards: members.flatMap(({ lasting }) => lasting),
   });
+  const release = { ...access, minor_version: fixed.minor_version };
+  const upgrade = provider.resource("kubernetes_upgrade", "main", release, { dependsOn: [foundation] });
   const classic = options.api?.loadBalancer?.class === "Classic" ? balancer : undefined;
   const wayIn = {
     server,
@@ -115,6 +126,7 @@ export function declareKubeadm(
     policies,
     ready: [
       foundation,
+      upgrade,
       endpoint,
       keys.controlPlane.version,
       keys.node.version,
@@ -127,8 +139,7 @@ export function declareKubeadm(
     declareRoll(within, group, wanted, dependsOn) {
       const settings = {
         ...wanted,
-        ...keys.admin,
-        host: server,
+        ...release,
         control_plane_size: isControlPlane(group) ? members.length : 0,
         has_pod_network: !options.networking?.cni,
         drain_timeout_seconds: drainTimeoutSeconds,
@@ -140,15 +151,15 @@ export function declareKubeadm(
     },
     declareDrain(within, { name }, group_arn) {
       // It stays declared when rolling is turned off, since deleting it is what drains.
-      const settings = {
-        ...keys.admin,
-        group_arn,
-        group: name,
-        host: server,
-        enabled,
-        timeout_seconds: drainTimeoutSeconds,
-      };
+      const settings = { ...access, group_arn, group: name, enabled, timeout_seconds: drainTimeoutSeconds };
       return within.use(provider).resource("kubernetes_drain", "main", settings);
+    },
+    declareScaleIn(within, group, named, dependsOn) {
+      const { max_size } = sizesOf(group);
+      const settings = { ...named, ...access, max_size, enabled, timeout_seconds: drainTimeoutSeconds };
+      return within
+        .use(provider)
+        .resource("kubernetes_scale_in", "main", settings, { dependsOn: record ? [...dependsOn, record] : dependsOn });
     },
     finish(dependsOn) {
       const running = { version: versionOf(options), host: server };

@@ -16,12 +16,15 @@ interface Item {
   readonly spec: { readonly unschedulable?: boolean; readonly nodeName?: string };
   readonly status: {
     readonly phase?: string;
+    readonly nodeInfo?: { readonly kubeletVersion?: string };
     readonly conditions?: readonly { readonly type: string; readonly status: string; readonly message?: string }[];
   };
 }
 
 export interface NodeState {
   readonly isControlPlane: boolean;
+  /** Its kubelet's. A machine gets all of Kubernetes at one version. */
+  readonly version?: string;
   readonly isCordoned: boolean;
   /** Its kubelet has stopped reporting. */
   readonly isSilent: boolean;
@@ -32,13 +35,15 @@ export interface NodeState {
 const STATIC_PODS = ["etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler"];
 const FIRST_POLL_MS = 250;
 const SLOWEST_POLL_MS = 5000;
+/** The lines that say a write is still running would otherwise bury the reason. */
+const REMINDER_MS = 30_000;
 
 /** What rolling asks of Kubernetes. */
 export class Nodes {
   constructor(
     private readonly api: KubernetesApi,
     private readonly signal: AbortSignal,
-    /** Told each new reason for waiting. */
+    /** Told each new reason for waiting, and reminded of one that lasts. */
     private readonly onWait?: (reason: string) => void,
   ) {}
 
@@ -60,7 +65,13 @@ export class Nodes {
         const trouble = isUp ? missing && `has no ready ${missing}` : `is not Ready: ${message}`;
         return [
           name,
-          { isControlPlane, isCordoned: !!node.spec.unschedulable, isSilent: status === "Unknown", trouble },
+          {
+            isControlPlane,
+            version: node.status.nodeInfo?.kubeletVersion,
+            isCordoned: !!node.spec.unschedulable,
+            isSilent: status === "Unknown",
+            trouble,
+          },
         ];
       }),
     );
@@ -98,13 +109,15 @@ export class Nodes {
   /** Asks until `obstacle` gives none. An API that does not answer is one, as it may be the one being replaced. */
   async until(seconds: number, failure: string, obstacle: () => Promise<string | undefined>): Promise<void> {
     const deadline = Date.now() + seconds * 1000;
-    let told: string | undefined;
+    let told = { reason: "", at: 0 };
     for (let delay = FIRST_POLL_MS; ; delay = Math.min(delay * 2, SLOWEST_POLL_MS)) {
       const reason = await obstacle().catch(reasonOf);
       if (!reason) return;
       if (Date.now() >= deadline) throw new Error(`${failure}: ${reason}`);
-      if (reason !== told) this.onWait?.(reason);
-      told = reason;
+      if (reason !== told.reason || Date.now() - told.at >= REMINDER_MS) {
+        this.onWait?.(reason);
+        told = { reason, at: Date.now() };
+      }
       await sleep(delay, undefined, { signal: this.signal });
     }
   }

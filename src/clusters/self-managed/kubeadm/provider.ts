@@ -1,14 +1,14 @@
 import { defineProvider, type HandlerContext } from "../../../index.ts";
-import { connectKubernetes, type KubernetesApi } from "../../kubernetes-api.ts";
+import { connectKubernetes, type KubernetesApi, KubernetesError } from "../../kubernetes-api.ts";
 import { ScalingGroup } from "../scaling-group.ts";
 import { minorOf } from "./check.ts";
 import { Nodes } from "./nodes.ts";
-import { drainNodes, rollNodes } from "./roll.ts";
+import { drainNodes, rollNodes, shrinkNodes } from "./roll.ts";
+import { editSkew } from "./skew.ts";
 
 const text = { type: "string", required: true } as const;
 const number = { type: "number", required: true } as const;
 const ACCESS = {
-  group_arn: text,
   host: text,
   cluster_ca_certificate: text,
   client_certificate: text,
@@ -49,6 +49,22 @@ export const kubeadmProvider = defineProvider({
       },
     },
 
+    // Like the foundation, it comes before every launch template. It goes by what the nodes report, so a version
+    // that no member of the control plane has run can be taken back.
+    kubernetes_upgrade: {
+      ...RECORD,
+      fields: { ...ACCESS, minor_version: number },
+      async plan({ minor_version: to, client_certificate, client_key }, prior, context) {
+        if (!prior || to === undefined || to === prior.minor_version) return {};
+        // The running machines are at the old address, but the old certificate may have expired.
+        const admin = client_certificate && client_key ? { client_certificate, client_key } : {};
+        const refusal = await versionRefusalOf(prior.minor_version, to, { ...prior, ...admin }, context);
+        if (refusal)
+          throw new Error(`kubernetesVersion cannot go from 1.${prior.minor_version} to 1.${to}: ${refusal}`);
+        return {};
+      },
+    },
+
     // The way in to the API. It must lead to the running machines, or nothing could roll them.
     kubernetes_endpoint: {
       ...RECORD,
@@ -83,6 +99,7 @@ export const kubeadmProvider = defineProvider({
       ...RECORD,
       fields: {
         ...ACCESS,
+        group_arn: text,
         // Were it paired with another group's as a rename, it would be deleted before that group is ready.
         group: text,
         enabled: { type: "bool", required: true },
@@ -101,9 +118,40 @@ export const kubeadmProvider = defineProvider({
       },
     },
 
+    // A group of nodes depends on it, so the surplus has left before the group gets a lower limit.
+    kubernetes_scale_in: {
+      fields: {
+        ...ACCESS,
+        group_name: text,
+        template_arn: { ...text, description: "Gives the group's account and region." },
+        max_size: number,
+        enabled: { type: "bool", required: true },
+        timeout_seconds: number,
+      },
+      plan({ enabled, max_size }, prior, context) {
+        if (prior && max_size !== undefined && max_size < prior.max_size && !context.isDestroying) {
+          const fate = enabled
+            ? "are drained and ended"
+            : "are ended WITHOUT A DRAIN, as rollingUpdate.enabled is false";
+          context.progress?.(`Machines of ${prior.group_name} beyond ${max_size} ${fate}.`);
+        }
+        return {};
+      },
+      create: (args, context) => scaleIn(args, context, false),
+      update: (args, prior, context) => scaleIn(args, context, args.max_size < prior.max_size),
+      // A group that was enlarged outside is about to be put back.
+      async read(current, context) {
+        const found = current.enabled ? await findGroup(current, context) : undefined;
+        return { max_size: Math.max(current.max_size, found?.desired ?? 0) };
+      },
+      delete: () => undefined,
+    },
+
     kubernetes_roll: {
       fields: {
         ...ACCESS,
+        group_arn: text,
+        minor_version: number,
         launch_template: { ...text, description: "ID:VERSION, which every instance must run." },
         control_plane_size: { ...number, description: "0 unless the group is part of the control plane." },
         has_pod_network: { type: "bool", required: true },
@@ -136,7 +184,7 @@ function refusalOf(wanted: Partial<Foundation>, prior: Foundation): string | und
   const { minor_version: minor } = prior;
   if (wanted.cluster_name !== prior.cluster_name)
     return `A running cluster cannot be renamed: its machines would be deleted, and others could not start. Keep the name ${prior.cluster_name}, or make a new cluster in another folder or stack.`;
-  if (wanted.minor_version !== minor && wanted.minor_version !== minor + 1)
+  if ((wanted.minor_version ?? minor) > minor + 1)
     return `kubernetesVersion cannot go from 1.${minor} to 1.${wanted.minor_version}. Kubernetes is upgraded one minor version at a time, so it must be 1.${minor} or 1.${minor + 1}.`;
   if (wanted.address_ranges !== prior.address_ranges)
     return `podCIDR and serviceClusterIPRange cannot change from ${prior.address_ranges}.`;
@@ -150,6 +198,18 @@ function refusalOf(wanted: Partial<Foundation>, prior: Foundation): string | und
       return `EBS cannot shrink a volume, so that of etcd on ${name} must keep at least ${size} GiB.`;
   }
   return undefined;
+}
+
+async function versionRefusalOf(from: number, to: number, credentials: Credentials, { env, signal }: Context) {
+  const api = await connect(credentials, env);
+  try {
+    return editSkew(from, to, await new Nodes(api, signal).states(false));
+  } catch (error) {
+    if (!(error instanceof KubernetesError)) throw error;
+    return `the API must first say what the nodes run, but ${error.message}`;
+  } finally {
+    await api.close();
+  }
 }
 
 type Endpoint = { readonly server: string; readonly groups: readonly string[]; readonly port: number } & Readonly<
@@ -168,16 +228,18 @@ function cutOffBy(wanted: Partial<Endpoint>, prior: Endpoint): string | undefine
   return undefined;
 }
 
-type Access = Parameters<typeof connectKubernetes>[0] & { readonly group_arn: string };
+type Credentials = Parameters<typeof connectKubernetes>[0];
+type Access = Credentials & { readonly group_arn: string };
 type Context = Parameters<typeof ScalingGroup.use>[1] & Pick<HandlerContext, "progress">;
 type RollArguments = Access & { readonly launch_template: string } & Readonly<
-    Record<"control_plane_size" | "drain_timeout_seconds" | "ready_timeout_seconds", number>
+    Record<"minor_version" | "control_plane_size" | "drain_timeout_seconds" | "ready_timeout_seconds", number>
   >;
 
 async function roll(args: RollArguments, context: Context, needsPodNetwork: boolean) {
   await withGroup(args, context, (group, api, onWait) =>
     rollNodes(group, api, {
       template: args.launch_template,
+      minor: args.minor_version,
       controlPlaneSize: args.control_plane_size,
       drainSeconds: args.drain_timeout_seconds,
       readySeconds: args.ready_timeout_seconds,
@@ -189,12 +251,38 @@ async function roll(args: RollArguments, context: Context, needsPodNetwork: bool
   return {};
 }
 
+type GroupName = Readonly<Record<"group_name" | "template_arn", string>>;
+type ScaleIn = Credentials &
+  GroupName & { readonly enabled: boolean } & Readonly<Record<"max_size" | "timeout_seconds", number>>;
+
+async function scaleIn(args: ScaleIn, context: Context, mustExist: boolean) {
+  // A new group comes after this, and is not there yet.
+  if (!args.enabled || !(mustExist || (await findGroup(args, context)))) return {};
+  await withGroup({ ...args, group_arn: arnOf(args) }, context, (group, api, onWait) =>
+    shrinkNodes(group, new Nodes(api, context.signal, onWait), args.max_size, args.timeout_seconds),
+  );
+  return {};
+}
+
+function findGroup(name: GroupName, context: Context) {
+  return ScalingGroup.use(arnOf(name), context, (group) => group.describe());
+}
+
+function arnOf({ group_name, template_arn }: GroupName): string {
+  const [, partition, , region, account] = template_arn.split(":");
+  return `arn:${partition}:autoscaling:${region}:${account}:autoScalingGroup:*:autoScalingGroupName/${group_name}`;
+}
+
+function connect(credentials: Credentials, env: Context["env"]): Promise<KubernetesApi> {
+  return connectKubernetes({ ...credentials, tls_server_name: SERVER_NAME }, env);
+}
+
 async function withGroup(
   access: Access,
   context: Context,
   work: (group: ScalingGroup, api: KubernetesApi, onWait: (reason: string) => void) => Promise<void>,
 ): Promise<void> {
-  const api = await connectKubernetes({ ...access, tls_server_name: SERVER_NAME }, context.env);
+  const api = await connect(access, context.env);
   try {
     await ScalingGroup.use(access.group_arn, context, (group) =>
       work(group, api, (reason) => context.progress?.(`waiting for ${group.name}: ${reason}`)),

@@ -2,10 +2,13 @@ import { ifSet } from "../../declare.ts";
 import type { KubernetesApi } from "../../kubernetes-api.ts";
 import type { Capacity, ScalingGroup } from "../scaling-group.ts";
 import { type NodeState, Nodes } from "./nodes.ts";
+import { controlPlaneSkew, nodeSkew } from "./skew.ts";
 
 export interface Roll {
   /** `ID:VERSION`, which the group must launch already. */
   readonly template: string;
+  /** The minor version of Kubernetes that the template installs. */
+  readonly minor: number;
   /** 0 unless the group is part of the control plane. */
   readonly controlPlaneSize: number;
   readonly drainSeconds: number;
@@ -40,6 +43,7 @@ export async function rollNodes(group: Pick<ScalingGroup, "capacity" | "terminat
     await nodes.until(roll.readySeconds, `The group was not ready in ${roll.readySeconds} s`, async () => {
       const found = await survey();
       next = nextToReplace(found, roll);
+      if (next) checkSkew(found, roll, next.id);
       return obstacleIn(found, roll, next?.id);
     });
     if (!next) return;
@@ -77,9 +81,57 @@ export async function drainNodes(group: Pick<ScalingGroup, "capacity">, nodes: N
   }
 }
 
+/** Drains and ends the instances that a group has beyond `size`, which EC2 would end with their pods still on them. */
+export async function shrinkNodes(
+  group: Pick<ScalingGroup, "capacity" | "remove">,
+  nodes: Nodes,
+  size: number,
+  seconds: number,
+) {
+  const ended = new Set<string>();
+  for (;;) {
+    let next: { id: string; state?: NodeState } | undefined;
+    // Asked again for each node, as an autoscaler may be at work too.
+    await nodes.until(seconds, `The group was not drained in ${seconds} s`, async () => {
+      const { desired, instances } = await group.capacity();
+      const left = instances.filter(({ id }) => !ended.has(id));
+      const count = Math.min(desired, left.length) - size;
+      const surplus = count > 0 ? surplusOf(left, await nodes.states(false), count) : [];
+      for (const { id, state } of surplus) if (state && !state.isCordoned) await nodes.cordon(id);
+      next = surplus[0];
+      return undefined;
+    });
+    if (!next) return;
+    if (next.state) await nodes.drain(next.id, next.state, seconds);
+    await group.remove(next.id, size);
+    ended.add(next.id);
+    const { id } = next;
+    await nodes.until(seconds, `The node ${id} was not deleted`, () => nodes.delete(id).then(() => undefined));
+  }
+}
+
+/** Each is taken from the fullest zone, or EC2 would even the zones out by ending an instance that is not drained. */
+function surplusOf(instances: Capacity["instances"], states: Survey["states"], count: number) {
+  const left = instances.map(({ id, zone }) => ({ id, zone, state: states.get(id) }));
+  const crowd = (zone?: string) => left.filter((each) => each.zone === zone).length;
+  return Array.from({ length: count }).flatMap(() => {
+    const [first] = left.toSorted((a, b) => crowd(b.zone) - crowd(a.zone) || worth(a.state) - worth(b.state));
+    return first ? left.splice(left.indexOf(first), 1) : [];
+  });
+}
+
+/** The spec and the state say only what was asked for, which the machines may never have run. */
+function checkSkew({ states }: Survey, { minor, controlPlaneSize }: Roll, leaving: string): void {
+  const skew = (controlPlaneSize > 0 ? controlPlaneSkew : nodeSkew)(minor, states);
+  if (skew) throw new Error(`${leaving} was not replaced by a machine with Kubernetes 1.${minor}: ${skew}`);
+}
+
 /** Those that serve nothing go first. */
+function worth(state?: NodeState): number {
+  return !state || state.trouble ? 0 : state.isCordoned ? 1 : 2;
+}
+
 function nextToReplace({ instances, states }: Survey, { template }: Roll) {
-  const worth = (state?: NodeState) => (!state || state.trouble ? 0 : state.isCordoned ? 1 : 2);
   return instances
     .filter((instance) => instance.template !== template)
     .map(({ id }) => ({ id, state: states.get(id) }))
