@@ -1,6 +1,7 @@
 import {
   GLOBAL_NAMES,
   isNamedWithoutId,
+  kindOfObject,
   PARENT,
   PART_OWNERS,
   SALTED,
@@ -53,6 +54,13 @@ export function compareObjects(a: Identified, b: Identified): Sameness {
 /** Whether they may be one object that one provider configuration reaches. */
 export function mayBeSame(a: Identified, b: Identified): boolean {
   return ["same", "unsure"].includes(compareObjects(a, b));
+}
+
+/** Like `mayBeSame`, but also through two types for one kind of object. */
+export function mayWriteSame(a: Identified, b: Identified): boolean {
+  return a.type === b.type
+    ? mayBeSame(a, b)
+    : kindOfObject(a.type) === kindOfObject(b.type) && mayBeSame({ ...a, type: b.type }, b);
 }
 
 /** Whether they have one name in one place. Their ids may still differ, where a provider builds those from other arguments. */

@@ -27,3 +27,16 @@ export function tellingId(source: string, attributes: ObjectValue): string | und
 export function isNamedWithoutId(attributes: ObjectValue): boolean {
   return Object.hasOwn(attributes, "manifest") && cloudName(attributes) !== undefined;
 }
+
+/** Types that are another name for one kind of object. Vault's write to whatever path they are given. */
+const OTHER_NAMES: readonly (readonly [RegExp, string])[] = [
+  [/^(kubernetes_\w+)_v\d\w*$/, "$1"],
+  [/^aws_alb(?=_|$)/, "aws_lb"],
+  [/^aws_s3_bucket_object$/, "aws_s3_object"],
+  [/^vault_(kv_secret|generic_endpoint)$/, "vault_generic_secret"],
+];
+
+/** Equal for two types whose resources can write the same object. */
+export function kindOfObject(type: string): string {
+  return OTHER_NAMES.reduce((name, [other, usual]) => name.replace(other, usual), type);
+}
