@@ -18,6 +18,7 @@ const { values: flags, positionals: filters } = parseArgs({
     apart: { type: "boolean" },
     from: { type: "string" },
     "no-opentofu": { type: "boolean" },
+    "one-by-one": { type: "boolean" },
     verbose: { type: "boolean" },
     wrap: { type: "boolean" },
   },
@@ -33,7 +34,8 @@ interface Row {
 type Open = (server: CaseServer, cases: readonly Case[]) => Promise<Runner>;
 
 const plain: Open = (server, cases) => openTofuOn(server, cases, "plain");
-const stillpoint: Open = (server, cases) => (flags.wrap ? openTofuOn(server, cases, "wrapped") : CaseStack.on(server));
+const stillpoint: Open = (server, cases) =>
+  flags.wrap ? openTofuOn(server, cases, "wrapped") : CaseStack.on(server, flags["one-by-one"] ? 1 : undefined);
 
 /** Runs the cases of one provider version on a new server. A stack that cannot be run fails all its cases. */
 function resultsOf(open: Open, cases: readonly Case[], applies: number): Promise<Map<Case, Result[]>> {

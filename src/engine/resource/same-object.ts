@@ -6,6 +6,7 @@ import {
   PART_OWNERS,
   SALTED,
   tellingId,
+  withStoredName,
 } from "../../knowledge/conventions/identity.ts";
 import { cloudName } from "../../knowledge/conventions/names.ts";
 import type { ResourceRecord } from "../../state/model.ts";
@@ -56,11 +57,15 @@ export function mayBeSame(a: Identified, b: Identified): boolean {
   return ["same", "unsure"].includes(compareObjects(a, b));
 }
 
-/** Like `mayBeSame`, but also through two types for one kind of object. */
+/** Like `mayBeSame`, but also through two types for one kind of object, or two spellings of its name. */
 export function mayWriteSame(a: Identified, b: Identified): boolean {
-  return a.type === b.type
-    ? mayBeSame(a, b)
-    : kindOfObject(a.type) === kindOfObject(b.type) && mayBeSame({ ...a, type: b.type }, b);
+  const asStored = ({ type, provider, attributes, identity }: Identified) => ({
+    type: kindOfObject(type),
+    provider,
+    attributes: withStoredName(type, attributes),
+    identity,
+  });
+  return mayBeSame(asStored(a), asStored(b));
 }
 
 /** Whether they have one name in one place. Their ids may still differ, where a provider builds those from other arguments. */

@@ -8,7 +8,7 @@ import type { ResourceRecord } from "../../state/model.ts";
 import { parseAddress } from "../../values/address.ts";
 import { dependenciesCovering } from "../../values/dependencies.ts";
 import { valueAt } from "../../values/path.ts";
-import { textsIn } from "../../values/value.ts";
+import { isList, isObject, type ObjectValue, textsIn } from "../../values/value.ts";
 import { objectGroup } from "./same-object.ts";
 
 /** Longer texts are documents, not names. */
@@ -68,7 +68,18 @@ function sharedTies(record: ResourceRecord): string[] {
   const shared = Object.entries(config).filter(
     ([, value]) => typeof value === "string" && value.length <= MAX_NAME_LENGTH,
   );
-  return [...object, ...shared.map(([name, value]) => `${kind} ${type} ${name} ${String(value)}`)];
+  const blocks = namedBlocksIn(config).map((block) => `${ALIKE} ${type} ${block}`);
+  return [...object, ...shared.map(([name, value]) => `${kind} ${type} ${name} ${String(value)}`), ...blocks];
+}
+
+/** A resource with no name of its own may be a batch of things that have one. */
+function namedBlocksIn(config: ObjectValue): string[] {
+  return Object.entries(config).flatMap(([field, value]) =>
+    (isList(value) ? value : []).flatMap((block) => {
+      const name = isObject(block) ? cloudName(block) : undefined;
+      return name === undefined ? [] : `${field} ${name}`;
+    }),
+  );
 }
 
 function ofProvider({ provider }: ResourceRecord, ties: readonly string[]): string[] {

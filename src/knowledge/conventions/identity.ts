@@ -40,3 +40,10 @@ const OTHER_NAMES: readonly (readonly [RegExp, string])[] = [
 export function kindOfObject(type: string): string {
   return OTHER_NAMES.reduce((name, [other, usual]) => name.replace(other, usual), type);
 }
+
+/** Vault stores a policy under its name in lower case, while its provider keeps the spelling that it was given. */
+export function withStoredName(type: string, attributes: ObjectValue): ObjectValue {
+  const { name } = attributes;
+  if (type !== "vault_policy" || typeof name !== "string") return attributes;
+  return { ...attributes, id: name.toLowerCase(), name: name.toLowerCase() };
+}

@@ -13,15 +13,19 @@ export class CaseStack implements Runner {
   private constructor(
     private readonly server: CaseServer,
     private readonly env: Environment,
+    private readonly parallelism?: number,
   ) {}
 
-  static async on(server: CaseServer): Promise<CaseStack> {
-    return new CaseStack(server, await sealedEnvironment(server));
+  static async on(server: CaseServer, parallelism?: number): Promise<CaseStack> {
+    return new CaseStack(server, await sealedEnvironment(server), parallelism);
   }
 
   async apply(cases: readonly Case[]): Promise<(each: Case) => string[]> {
     for (const { files } of cases) writeFiles(this.directory, files);
-    const { problems } = await apply(await this.workspace(cases), { allowReplace: true });
+    const { problems } = await apply(await this.workspace(cases), {
+      allowReplace: true,
+      parallelism: this.parallelism,
+    });
     const errors = problems.map(({ address = "", message, detail = "" }) => ({
       address,
       text: `${message} ${detail}`,

@@ -4,7 +4,7 @@ import { CaseStack } from "./bench.ts";
 import { type Case, groupOf, loadCases } from "./catalog.ts";
 import { ENGINE_CHECKS, failedChecks } from "./checks.ts";
 import { PROBES } from "./probes.ts";
-import { type CaseServer, startServerFor } from "./servers.ts";
+import { type CaseServer, startServerFor, withServer } from "./servers.ts";
 import { type Result, tryCases } from "./trial.ts";
 
 const CASES = loadCases();
@@ -52,3 +52,19 @@ describe.concurrent.for([...indexBy(CASES, (each) => [groupOf(each)])])("%s", ([
     expect(plans.drifted(each).changed).toContainEqual(expect.stringContaining(each.path));
   });
 });
+
+// Side by side, a read-back often sees the rival's value, and lists it with no need to find the rival.
+const FIGHTS = CASES.filter(({ truth, provider }) => truth === "fight" && ["vault", "consul"].includes(provider));
+
+it.for([...indexBy(FIGHTS, (each) => [groupOf(each)])])(
+  "%s: fights are found when one write follows the other",
+  { timeout: 300_000 },
+  async ([, cases]) => {
+    const resultsOf = await withServer(cases[0] as Case, async (server) =>
+      tryCases(await CaseStack.on(server, 1), cases),
+    );
+    expect(
+      cases.filter((each) => failedChecks(ENGINE_CHECKS, each, resultsOf(each)).length > 0).map(({ name }) => name),
+    ).toEqual([]);
+  },
+);
