@@ -167,7 +167,8 @@ describe("one project in several places needs no ceremony", () => {
       ["c", ["--depth=1"]],
     ] as const) {
       const [other, clone] = [checkout([name]), temporaryFolder()];
-      git(clone, "clone", ...depth, `file://${first.cwd}`, ".");
+      // Two clones by one user in one second have the same reflog, as a copy of `.git` has.
+      git(clone, "-c", `user.name=${name}`, "clone", ...depth, `file://${first.cwd}`, ".");
       if (depth.length > 0) git(clone, "remote", "set-url", "origin", "https://x:a-token@example.invalid/Acme/shop");
       renameSync(join(clone, ".git"), join(other.cwd, ".git"));
       expect((await other.run(APPLY)).stderr).not.toContain("warning");
