@@ -44,7 +44,7 @@ const EMPTY = Buffer.alloc(0);
 const PING_DELAY_MS = 50;
 
 /** Replies come in bursts. Taken a few at a time, their next calls keep the provider busy while the rest are read. */
-const ENDS_PER_TURN = 3;
+const ENDS_PER_TURN = 5;
 
 /**
  * One HTTP/2 connection to a process on this machine, with as much of RFC 9113 as gRPC uses. `node:http2` spends
