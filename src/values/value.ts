@@ -101,6 +101,10 @@ export function withoutUnknowns(value: Value): Value {
 
 /** Every string in a value, at any depth. */
 export function textsIn(value: Value): string[] {
-  const inner = unwrap(value);
-  return typeof inner === "string" ? [inner] : childrenOf(inner).flatMap(([, child]) => textsIn(child));
+  const texts: string[] = [];
+  someLeaf(value, (leaf) => {
+    if (typeof leaf === "string") texts.push(leaf);
+    return false;
+  });
+  return texts;
 }

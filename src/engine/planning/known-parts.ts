@@ -10,7 +10,7 @@ import { isKnown, MASKED, type ObjectValue, own, UNKNOWN, type Value } from "../
 import { evaluateArguments, secretsOf } from "../resource/arguments.ts";
 import type { OutputChange, ValueChange } from "../run/model.ts";
 import type { Planner } from "./planner.ts";
-import { isComplete, Sketcher, withKnownParts } from "./sketch.ts";
+import { holdsTemplate, isComplete, Sketcher, withKnownParts } from "./sketch.ts";
 
 export interface Configured {
   readonly block: Block;
@@ -30,7 +30,7 @@ export async function addKnownParts(
   changes: readonly ValueChange[],
 ): Promise<readonly ValueChange[]> {
   if (changes.length === 0 || isKnown(config)) return changes;
-  const sketch = args.kind === "computed" ? config : await sketcherOf(planner).arguments(block, args);
+  const sketch = holdsTemplate(args) ? await sketcherOf(planner).arguments(block, args) : config;
   return changes.map((change) => {
     const { path, type, origin } = change;
     const after = valueAt(planned, path);
@@ -39,6 +39,7 @@ export async function addKnownParts(
     const known = knownPart(planner, type, after, valueAt(sketch, path), hidden);
     const edited = valueAt(withOldInputs, path);
     const isInFunction = origin.kind === "edit" && origin.follows && isComplete(edited) && !isSpelledOut(args, path);
+    if (known === undefined && !isInFunction) return change;
     return { ...change, known, withOldInputs: isInFunction ? shown(planner, edited, hidden) : undefined };
   });
 }
@@ -82,6 +83,7 @@ function sketcherOf({ run, lookup }: Planner): Sketcher {
 
 /** Undefined when the sketch shows no more than the plan. */
 function knownPart(planner: Planner, type: Type, planned: Value, sketch: Value, secrets: Secrets): Value | undefined {
+  if (sketch === null || sketch === UNKNOWN) return undefined;
   const known = shown(planner, withKnownParts(type, planned, sketch), secrets);
   return known !== undefined && fingerprint(type, known) !== fingerprint(type, mask(planned, secrets))
     ? known

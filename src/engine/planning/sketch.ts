@@ -1,7 +1,7 @@
 // A sketch is a value with all that is known of it spelled out: an unknown part of a text reads UNKNOWN_TEXT.
 // Sketches are only shown and compared. They are never sent or stored.
 import { insertedText } from "../../program/evaluate.ts";
-import type { Expression, Template } from "../../program/expression.ts";
+import { type Expression, partsOf, type Template } from "../../program/expression.ts";
 import { conform } from "../../values/conform.ts";
 import { equal } from "../../values/equality.ts";
 import { childAt } from "../../values/path.ts";
@@ -75,6 +75,11 @@ export class Sketcher {
     if (unwrap(value) === UNKNOWN) return `\uFDD2${++this.#holes}\uFDD2`;
     return mapChildren(value, (child) => this.#withHoles(child));
   }
+}
+
+/** Without a template, a sketch of the arguments says no more than their value. */
+export function holdsTemplate(args: Expression): boolean {
+  return args.kind !== "computed" && partsOf(args).some(({ kind }) => kind === "template");
 }
 
 function finished(value: Value): Value {

@@ -64,16 +64,7 @@ export function wholeObject(
     const value = object[name] ?? null;
     if (isEmpty(value)) return [];
     const shown = mask(value, secretsBelow(secrets, [name]));
-    return [
-      {
-        path: [name],
-        type,
-        before: null,
-        after: null,
-        [side]: shown,
-        origin: originOf([name]),
-        forcesReplacement: false,
-      },
-    ];
+    const [before, after] = side === "before" ? [shown, null] : [null, shown];
+    return { path: [name], type, before, after, origin: originOf([name]), forcesReplacement: false };
   });
 }

@@ -10,17 +10,20 @@ const MAX_ALIKE = 6;
 
 /** Finds, among some resources, those that are tied to a given one. */
 export class Relations {
-  readonly #offering: ReadonlyMap<string, readonly ResourceRecord[]>;
+  /** By provider, and then by the tie that they offer. */
+  readonly #offering: ReadonlyMap<string, ReadonlyMap<string, readonly ResourceRecord[]>>;
 
   /** Later records are preferred. */
   constructor(records: Iterable<ResourceRecord>) {
-    this.#offering = indexBy(records, tiesOffered);
+    const byProvider = [...indexBy(records, ({ provider }) => [provider.source])];
+    this.#offering = new Map(byProvider.map(([source, ofProvider]) => [source, indexBy(ofProvider, tiesOffered)]));
   }
 
   tiedTo(victim: ResourceRecord): ResourceRecord[] {
-    if (this.#offering.size === 0) return [];
+    const byTie = this.#offering.get(victim.provider.source);
+    if (!byTie) return [];
     const tied = tiesSought(victim).flatMap((tie) => {
-      const offering = this.#offering.get(tie) ?? [];
+      const offering = byTie.get(tie) ?? [];
       return tie.startsWith(ALIKE) && offering.length > MAX_ALIKE ? [] : offering.slice(-MAX_RIVALS).reverse();
     });
     return [...new Set(tied)].filter(({ address }) => address !== victim.address);

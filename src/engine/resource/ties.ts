@@ -1,5 +1,5 @@
-// Which resources may manage the same thing. Two are tied when one offers a key that the other seeks, so that
-// the ties among many can be found through an index. A tie alone is no evidence: see `fights.ts`.
+// Which resources may manage the same thing. Two of one provider are tied when one offers a key that the other seeks,
+// so that the ties among many can be found through an index. A tie alone is no evidence: see `fights.ts`.
 
 import { tellingId } from "../../knowledge/conventions/identity.ts";
 import { isExclusive, isLink, sideEffectsOn } from "../../knowledge/conventions/managed-elsewhere.ts";
@@ -21,7 +21,7 @@ export const ALIKE = "alike";
 export function tiesOffered(record: ResourceRecord): string[] {
   const { address, type, dependencies, config = {} } = record;
   const named = textsIn(config).flatMap((text) => (text.length > MAX_NAME_LENGTH ? [] : dependenciesCovering(text)));
-  return ofProvider(record, [
+  return distinct([
     ...sharedTies(record),
     `type ${type}`,
     `parent ${address}`,
@@ -38,7 +38,7 @@ export function tiesOffered(record: ResourceRecord): string[] {
 export function tiesSought(record: ResourceRecord): string[] {
   const { address, type, dependencies } = record;
   const isPartOf = (dependency: string) => type.startsWith(`${parseAddress(dependency)?.type}_`);
-  return ofProvider(record, [
+  return distinct([
     ...sharedTies(record),
     `needs ${address}`,
     ...namesOf(record).map((name) => `names ${name.toLowerCase()}`),
@@ -49,6 +49,7 @@ export function tiesSought(record: ResourceRecord): string[] {
 }
 
 export function isTied(rival: ResourceRecord, victim: ResourceRecord): boolean {
+  if (rival.provider.source !== victim.provider.source) return false;
   const sought = new Set(tiesSought(victim));
   return tiesOffered(rival).some((tie) => sought.has(tie));
 }
@@ -82,6 +83,6 @@ function namedBlocksIn(config: ObjectValue): string[] {
   );
 }
 
-function ofProvider({ provider }: ResourceRecord, ties: readonly string[]): string[] {
-  return [...new Set(ties)].map((tie) => `${tie} ${provider.source}`);
+function distinct(ties: readonly string[]): string[] {
+  return [...new Set(ties)];
 }

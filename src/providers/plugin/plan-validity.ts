@@ -25,9 +25,10 @@ export function planFaults(block: Block, versions: Versions, path: Path = []): P
 function fieldFaults(field: Field, versions: Versions, path: Path): PlanFault[] {
   const { prior, config, planned } = versions;
   const { type, nested } = field;
+  const isBlock = nested?.kind === "block";
+  if (!isBlock && field.computed && (config === null || !field.optional)) return [];
   if (isSame(type, planned, config)) return [];
-  if (nested?.kind === "block") return nestedFaults(nested, versions, path);
-  if (field.computed && (config === null || !field.optional)) return [];
+  if (isBlock) return nestedFaults(nested, versions, path);
   if (config === null) return [{ path, fault: "is not declared, but a value is planned" }];
   if (field.writeOnly && planned === null) return [];
   // By keeping the prior value, a provider says that the declared one means the same.
