@@ -10,6 +10,13 @@ const of = (attributes: ObjectValue, alias?: string, source = "test/cloud"): Ide
 const file = (filename: string, id: string) => of({ id, filename }, undefined, "hashicorp/local");
 const manifest = (name: string) => ({ kind: "ConfigMap", metadata: { name, namespace: "default" } });
 const part = (field_manager: string) => of({ id: "default/map", metadata: [{ name: "map" }], field_manager });
+const typed = (type: string, attributes: ObjectValue): Identified => ({ ...of(attributes), type });
+const map = { id: "default/map", metadata: [{ name: "map" }] };
+const role = (backend: string, role_name: string, token_ttl = 60) =>
+  typed("vault_approle_auth_backend_role", { id: `auth/${backend}/role/${role_name}`, backend, role_name, token_ttl });
+const secretAt = (path: string) => typed("vault_generic_secret", { id: path, path });
+const versioned = typed("vault_kv_secret_v2", { id: "kv/data/app", path: "kv/data/app", mount: "kv", name: "app" });
+const oldObject = (bucket: string) => typed("aws_s3_bucket_object", { id: "k", bucket, key: "k" });
 
 test.each<[string, Identified, Identified, Sameness]>([
   ["one id and name", of({ id: "1", name: "a", size: 1 }), of({ id: "1", name: "a", size: 2 }), "same"],
@@ -39,6 +46,19 @@ test.each<[string, Identified, Identified, Sameness]>([
   ["two files with one content", file("a", "sha-1"), file("b", "sha-1"), "different"],
   ["a manifest and its import", of({ manifest: manifest("a") }), of({ manifest: null, object: manifest("a") }), "same"],
   ["two manifests", of({ manifest: manifest("a") }), of({ manifest: manifest("b") }), "different"],
+  ["two versions of a type", typed("kubernetes_config_map", map), typed("kubernetes_config_map_v1", map), "same"],
+  [
+    "an object and some of its keys",
+    typed("kubernetes_config_map_v1", map),
+    typed("kubernetes_config_map_v1_data", map),
+    "different",
+  ],
+  ["an S3 object by two ids", oldObject("a"), typed("aws_s3_object", { id: "a/k", bucket: "a", key: "k" }), "same"],
+  ["one key in two buckets", oldObject("a"), oldObject("b"), "different"],
+  ["a secret by two types", secretAt("kv/app"), versioned, "same"],
+  ["secrets whose paths differ in case", secretAt("kv/App"), versioned, "different"],
+  ["a role in two cases", role("approle", "Web"), role("approle", "web", 90), "same"],
+  ["a role in two mounts", role("Team", "web"), role("team", "web"), "different"],
   [
     "two identities",
     { ...of({ id: "a" }), identity: { version: 0, value: { account: "1" } } },

@@ -1,11 +1,11 @@
-import { cloudName } from "../../knowledge/conventions/names.ts";
+import { kindOfObject } from "../../knowledge/conventions/other-names.ts";
 import type { Declaration } from "../../program/declarations.ts";
 import { needsOf } from "../../program/needs.ts";
 import type { ResourceRecord } from "../../state/model.ts";
 import { dependenciesCovering, followingMoves, isScope, membersAmong } from "../../values/dependencies.ts";
 import { indexBy } from "../../values/graph.ts";
-import type { ObjectValue } from "../../values/value.ts";
 import type { Round } from "../planning/round.ts";
+import { nameClaimed } from "../resource/same-object.ts";
 import { type DeleteStep, makesNewObject, type ResourceStep } from "../resource/steps.ts";
 import type { Task } from "./schedule.ts";
 
@@ -149,19 +149,18 @@ function orderRemovals(
 /** Creates wait for the deletes of their type. One gate for each type keeps the number of edges linear. */
 function freeNames({ steps }: Round, removals: readonly Removal[], applications: ReadonlyMap<string, Task>): Task[] {
   const creates = indexBy(removals.length > 0 ? steps.filter(makesNewObject) : [], ({ resourceType }) => [
-    resourceType.type,
+    kindOfObject(resourceType.type),
   ]);
-  const nameOf = (type: string, config: ObjectValue) =>
-    [cloudName(config) ?? []].flat().map((name) => `${type} ${name}`);
   const holders = indexBy(removals, ({ record, when }) =>
-    when === "last" ? [] : nameOf(record.type, record.config ?? record.attributes),
+    when === "last" ? [] : [nameClaimed(record.type, record.config ?? record.attributes)],
   );
   for (const { declaration, args } of [...creates.values()].flat()) {
-    for (const { task } of nameOf(declaration.type, args.config).flatMap((name) => holders.get(name) ?? [])) {
+    const name = nameClaimed(declaration.type, args.config);
+    for (const { task } of (name && holders.get(name)) || [])
       follow(applications.get(declaration.address), task, STRENGTH.sameName);
-    }
   }
-  return [...indexBy(removals, ({ record, when }) => (when === "last" ? [] : [record.type]))].map(([type, ofType]) => {
+  const byType = indexBy(removals, ({ record, when }) => (when === "last" ? [] : [kindOfObject(record.type)]));
+  return [...byType].map(([type, ofType]) => {
     const gate: Task = { run: async () => true, after: [] };
     for (const { task } of ofType) follow(gate, task, STRENGTH.sameType, true);
     for (const { declaration } of creates.get(type) ?? [])

@@ -1,4 +1,5 @@
 import pLimit from "p-limit";
+import { kindOfObject } from "../../knowledge/conventions/other-names.ts";
 import type { Environment } from "../../providers/provider.ts";
 import { otherStatesIn } from "../../state/ownership/projects.ts";
 import { atMost } from "../../state/patience.ts";
@@ -30,7 +31,7 @@ async function stacksIn(store: string, directory: string, own: StackSettings, en
   const read = async (name: string): Promise<OtherStack> => {
     const state = stateOf(name);
     const replay = await state.readSealed();
-    const byType = indexBy([...replay.contents.resources.values()], ({ type }) => [type]);
+    const byType = indexBy([...replay.contents.resources.values()], ({ type }) => [kindOfObject(type)]);
     return {
       name,
       importedFrom: otherStatesIn(replay).flatMap(({ event, folder, translated }) =>
@@ -38,7 +39,7 @@ async function stacksIn(store: string, directory: string, own: StackSettings, en
       ),
       servers: replay.contents.notes?.servers,
       async recordsOf(type) {
-        const records = byType.get(type) ?? [];
+        const records = byType.get(kindOfObject(type)) ?? [];
         const keys = records.some(isSealed) ? await state.keysOf(replay).catch(passOver) : undefined;
         return records.flatMap((record) => openRecord(record, keys ? [keys] : []) ?? []);
       },

@@ -5,6 +5,7 @@ import { indexBy } from "../../values/graph.ts";
 import { blockType } from "../../values/schema.ts";
 import { childrenOf, isEmpty, isKnown, type ObjectValue, type Value } from "../../values/value.ts";
 import { withoutWriteOnly } from "../resource/arguments.ts";
+import { nameClaimed } from "../resource/same-object.ts";
 import type { DeleteStep, ResourceStep } from "../resource/steps.ts";
 import type { ScopeMove } from "../run/model.ts";
 
@@ -29,10 +30,10 @@ export function markRenames(deletions: readonly DeleteStep[], steps: readonly Re
     if (isSpec) deletion.isInSpec = true;
     if (create.declaration.args.kind === "computed") deletion.needsMovedBlock = true;
   };
-  for (const signature of [sameArguments, cloudName]) {
+  for (const signature of [sameArguments, sameName]) {
     const keys = ({ resourceType }: DeleteStep | ResourceStep, config: ObjectValue | undefined) => {
       const text = config && signature(config, resourceType);
-      return text ? [`${resourceType.ref.source} ${resourceType.ref.alias} ${resourceType.type} ${text}`] : [];
+      return text ? [`${resourceType.ref.source} ${resourceType.ref.alias} ${text}`] : [];
     };
     const index = indexBy(creates, (step) => keys(step, withoutWriteOnly(step.live.block, step.args.config)));
     for (const deletion of leaving) {
@@ -73,8 +74,12 @@ function scopeMoveOf({ stored: { address }, renamedTo }: DeleteStep): ScopeMove 
   return { from: from.join("/"), to: to.join("/") };
 }
 
-function sameArguments(config: ObjectValue, { schema }: DeleteStep["resourceType"]): string | undefined {
-  return isKnown(config) ? fingerprint(blockType(schema.block), config) : undefined;
+function sameArguments(config: ObjectValue, { type, schema }: DeleteStep["resourceType"]): string | undefined {
+  return isKnown(config) ? `${type} ${fingerprint(blockType(schema.block), config)}` : undefined;
+}
+
+function sameName(config: ObjectValue, { type }: DeleteStep["resourceType"]): string | undefined {
+  return nameClaimed(type, config);
 }
 
 function knownPartsMatch({ args, resourceType }: ResourceStep, { refreshed }: DeleteStep): boolean {

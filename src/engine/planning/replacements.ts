@@ -6,6 +6,7 @@ import { isScope } from "../../values/dependencies.ts";
 import { indexBy, reachable } from "../../values/graph.ts";
 import { parsePath } from "../../values/path.ts";
 import type { Problem } from "../../values/problem.ts";
+import { shellWord } from "../../values/shell-word.ts";
 import { compareObjects, objectGroup } from "../resource/same-object.ts";
 import type { DeleteStep, ResourceStep } from "../resource/steps.ts";
 import type { Planner } from "./planner.ts";
@@ -87,13 +88,15 @@ export function destructionProblems(
     if (!refreshed || stored.deposed) return [];
     const adopter = adopters
       .get(objectGroup(refreshed))
-      ?.find((step) => step.refreshed && compareObjects(refreshed, step.refreshed) !== "different")
-      ?.declaration.address;
+      ?.find((step) => step.refreshed && compareObjects(refreshed, step.refreshed) !== "different")?.declaration;
+    const remedy =
+      adopter?.type === stored.type
+        ? `Give that movedFrom: ${JSON.stringify(stored.address)} instead.`
+        : `Run \`stillpoint state forget ${shellWord(stored.address)}\` first.`;
     const complaints = [
       isProtected(planner, stored) &&
         `It is protected, but would be deleted. ${lift} Apply that before you drop the declaration.`,
-      adopter &&
-        `It would be deleted, yet ${adopter} adopts the same object. Give that movedFrom: ${JSON.stringify(stored.address)} instead.`,
+      adopter && `It would be deleted, yet ${adopter.address} adopts the same object. ${remedy}`,
       stored.adopted &&
         !stored.config &&
         !options.destroy &&

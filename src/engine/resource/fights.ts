@@ -10,7 +10,7 @@ import { isAbsent, looseEqual } from "../../values/loose-equality.ts";
 import { type Path, valueAt } from "../../values/path.ts";
 import type { Value } from "../../values/value.ts";
 import { childrenOf, isEmpty, isList, own, textsIn, unwrap } from "../../values/value.ts";
-import { areNamesakes, mayWriteSame } from "./same-object.ts";
+import { areNamesakes, mayBeSame } from "./same-object.ts";
 import { isTied, namesOf } from "./ties.ts";
 
 /** A difference at one place. An empty path stands for an object that reads as gone. */
@@ -97,7 +97,7 @@ function heldBy(resources: Records, rival: ResourceRecord, victim: ResourceRecor
 /** Whether the rival's type or identity makes the place its own, so that it cannot have just copied the value. */
 export function ownsPlace(rival: ResourceRecord, victim: ResourceRecord, moved: Moved): boolean {
   return (
-    mayWriteSame(rival, victim) ||
+    mayBeSame(rival, victim) ||
     isManager(rival, victim, moved) ||
     namesPlace(rival, victim, moved) ||
     (rival.type.startsWith(`${victim.type}_`) && refersTo(rival, victim))
@@ -135,7 +135,7 @@ function accountsFor(resources: Records, rival: ResourceRecord, victim: Resource
 /** Another object of the same type holds such values for itself, so it is no news that it has the same ones. */
 function isPeer(rival: ResourceRecord, victim: ResourceRecord): boolean {
   const isNamed = cloudName(victim.attributes) !== undefined && !isLink(victim.type);
-  return rival.type === victim.type && isNamed && !mayWriteSame(rival, victim) && !areNamesakes(rival, victim);
+  return rival.type === victim.type && isNamed && !mayBeSame(rival, victim) && !areNamesakes(rival, victim);
 }
 
 /** An object with a name of its own has the same argument for itself, so one value that it shares there is chance. */
@@ -161,7 +161,7 @@ function managesSamePlace(rival: ResourceRecord, victim: ResourceRecord, { path 
   const field = argumentAt(victim, path);
   if (sideEffectsOn(victim.type, field).includes(rival.type)) return true;
   const [theirs = null, ours = null] = [rival.config?.[field], victim.config?.[field]];
-  return (mayWriteSame(rival, victim) || areNamesakes(rival, victim)) && !looseEqual("dynamic", theirs, ours);
+  return (mayBeSame(rival, victim) || areNamesakes(rival, victim)) && !looseEqual("dynamic", theirs, ours);
 }
 
 /** The one's type exists to manage a field of the other's object, which the other declares too. */
@@ -186,7 +186,7 @@ function argumentAt({ attributes }: ResourceRecord, [name = ""]: Path): string {
 
 /** Whether writing the one takes away the other's object, or members of it. */
 function displaces(rival: ResourceRecord, victim: ResourceRecord): boolean {
-  if (mayWriteSame(rival, victim) || isExclusive(rival.type)) return true;
+  if (mayBeSame(rival, victim) || isExclusive(rival.type)) return true;
   if (sideEffectsOn(victim.type, "").includes(rival.type)) return refersTo(rival, victim);
   const ends = ({ address, dependencies }: ResourceRecord, other: ResourceRecord) =>
     dependencies

@@ -1,18 +1,17 @@
 import {
   GLOBAL_NAMES,
   isNamedWithoutId,
-  kindOfObject,
   PARENT,
   PART_OWNERS,
   SALTED,
   tellingId,
-  withStoredName,
 } from "../../knowledge/conventions/identity.ts";
 import { cloudName } from "../../knowledge/conventions/names.ts";
+import { kindOfObject, withUsualName } from "../../knowledge/conventions/other-names.ts";
 import type { ResourceRecord } from "../../state/model.ts";
 import { equal } from "../../values/equality.ts";
 import { looseEqual } from "../../values/loose-equality.ts";
-import type { Value } from "../../values/value.ts";
+import type { ObjectValue, Value } from "../../values/value.ts";
 import { isEmpty, own } from "../../values/value.ts";
 
 /** A record, or an object that was found for one. */
@@ -25,9 +24,13 @@ export type Identified = Pick<ResourceRecord, "type" | "provider" | "attributes"
  */
 export type Sameness = "same" | "different" | "unsure" | "elsewhere";
 
-/** Whether two records stand for one object. An id alone does not tell: some are constant, and some are shared. */
-export function compareObjects(a: Identified, b: Identified): Sameness {
-  if (objectGroup(a) !== objectGroup(b)) return "different";
+/**
+ * Whether two records stand for one object, perhaps through two types or two spellings of its name.
+ * An id alone does not tell: some are constant, and some are shared.
+ */
+export function compareObjects(one: Identified, other: Identified): Sameness {
+  if (objectGroup(one) !== objectGroup(other)) return "different";
+  const [a, b] = [asUsual(one), asUsual(other)];
   const names = Object.keys(a.attributes).filter(
     (name) => !SALTED.includes(name) && [a, b].every((each) => !isEmpty(valueIn(each, name))),
   );
@@ -39,7 +42,7 @@ export function compareObjects(a: Identified, b: Identified): Sameness {
   if (id !== undefined && names.some((name) => GLOBAL_NAMES.includes(name))) return "same";
   if (
     !allAgree((name) => PARENT.test(name)) ||
-    (a.identity && b.identity && !equal("dynamic", a.identity.value, b.identity.value))
+    (one.type === other.type && a.identity && b.identity && !equal("dynamic", a.identity.value, b.identity.value))
   )
     return "different";
 
@@ -57,19 +60,9 @@ export function mayBeSame(a: Identified, b: Identified): boolean {
   return ["same", "unsure"].includes(compareObjects(a, b));
 }
 
-/** Like `mayBeSame`, but also through two types for one kind of object, or two spellings of its name. */
-export function mayWriteSame(a: Identified, b: Identified): boolean {
-  const asStored = ({ type, provider, attributes, identity }: Identified) => ({
-    type: kindOfObject(type),
-    provider,
-    attributes: withStoredName(type, attributes),
-    identity,
-  });
-  return mayBeSame(asStored(a), asStored(b));
-}
-
 /** Whether they have one name in one place. Their ids may still differ, where a provider builds those from other arguments. */
-export function areNamesakes(a: Identified, b: Identified): boolean {
+export function areNamesakes(one: Identified, other: Identified): boolean {
+  const [a, b] = [asUsual(one), asUsual(other)];
   const name = cloudName(a.attributes);
   const parents = Object.keys(a.attributes).filter((each) => PARENT.test(each) || GLOBAL_NAMES.includes(each));
   return (
@@ -79,6 +72,12 @@ export function areNamesakes(a: Identified, b: Identified): boolean {
     a.provider.alias === b.provider.alias &&
     parents.every((each) => looseEqual("dynamic", valueIn(a, each), valueIn(b, each)))
   );
+}
+
+/** Text that is equal for the arguments of two objects that cannot exist side by side. Undefined if they do not tell. */
+export function nameClaimed(type: string, config: ObjectValue): string | undefined {
+  const name = cloudName(withUsualName(type, config));
+  return name && `${kindOfObject(type)} ${name}`;
 }
 
 /** For two objects of one group, in one parent. */
@@ -94,8 +93,13 @@ function compareWithin(a: Identified, b: Identified, id: string | undefined, isA
 }
 
 /** Only records with the same group can be one object, so it serves as an index. */
-export function objectGroup({ provider, type, attributes }: Identified): string {
+export function objectGroup(object: Identified): string {
+  const { provider, type, attributes } = asUsual(object);
   return `${provider.source} ${type} ${tellingId(provider.source, attributes) ?? cloudName(attributes) ?? ""}`;
+}
+
+function asUsual({ type, provider, attributes, identity }: Identified): Identified {
+  return { type: kindOfObject(type), provider, attributes: withUsualName(type, attributes), identity };
 }
 
 function valueIn({ attributes }: Identified, name: string): Value {

@@ -1,7 +1,9 @@
 import type { Difference } from "../../converge/index.ts";
+import { parseAddress } from "../../values/address.ts";
 import type { Path } from "../../values/path.ts";
 import type { Location, Problem } from "../../values/problem.ts";
 import type { Type } from "../../values/schema.ts";
+import { shellWord } from "../../values/shell-word.ts";
 import type { Value } from "../../values/value.ts";
 
 // Everything in this file is safe to show: each secret has been replaced with MASKED.
@@ -99,6 +101,11 @@ export function renameAdvice(
 ): string {
   const { address, renamedTo, scopeMove, needsMovedBlock } = rename;
   if (rename.isInSpec) return "put its old name back in the spec";
+  // Few providers convert between their types, so a move would be refused.
+  if (parseAddress(address)?.type !== parseAddress(renamedTo ?? address)?.type) {
+    const adopt = needsMovedBlock ? `add an "import" block for ${renamedTo}` : "give the new one the option adopt";
+    return `run \`stillpoint state forget ${shellWord(address)}\`, and ${adopt} with the object's id`;
+  }
   if (needsMovedBlock && !scopeMove) return `add a "moved" block from ${address} to ${renamedTo}`;
   return scopeMove
     ? `give the scope ${scopeMove.to} the option movedFrom: ${JSON.stringify(scopeMove.from)}, which covers all that is in it`

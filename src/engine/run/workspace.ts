@@ -13,7 +13,7 @@ export interface OtherStack extends Pick<Notes, "servers"> {
   readonly name: string;
   /** From the program's folder: the Terraform configurations that it was imported from. */
   readonly importedFrom?: readonly string[];
-  /** Less those that are sealed with a key that is not at hand. */
+  /** With those of other types for the same kind of object, and less those that are sealed with a key that is not at hand. */
   recordsOf(type: string): Promise<readonly ResourceRecord[]>;
 }
 

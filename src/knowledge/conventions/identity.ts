@@ -27,23 +27,3 @@ export function tellingId(source: string, attributes: ObjectValue): string | und
 export function isNamedWithoutId(attributes: ObjectValue): boolean {
   return Object.hasOwn(attributes, "manifest") && cloudName(attributes) !== undefined;
 }
-
-/** Types that are another name for one kind of object. Vault's write to whatever path they are given. */
-const OTHER_NAMES: readonly (readonly [RegExp, string])[] = [
-  [/^(kubernetes_\w+)_v\d\w*$/, "$1"],
-  [/^aws_alb(?=_|$)/, "aws_lb"],
-  [/^aws_s3_bucket_object$/, "aws_s3_object"],
-  [/^vault_(kv_secret|generic_endpoint)$/, "vault_generic_secret"],
-];
-
-/** Equal for two types whose resources can write the same object. */
-export function kindOfObject(type: string): string {
-  return OTHER_NAMES.reduce((name, [other, usual]) => name.replace(other, usual), type);
-}
-
-/** Vault stores a policy under its name in lower case, while its provider keeps the spelling that it was given. */
-export function withStoredName(type: string, attributes: ObjectValue): ObjectValue {
-  const { name } = attributes;
-  if (type !== "vault_policy" || typeof name !== "string") return attributes;
-  return { ...attributes, id: name.toLowerCase(), name: name.toLowerCase() };
-}
