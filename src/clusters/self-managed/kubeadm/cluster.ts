@@ -102,6 +102,7 @@ export function declareKubeadm(
     classic_name: classic && loadBalancerName(options),
   };
   const endpoint = provider.resource("kubernetes_endpoint", "main", wayIn, { guards: classic ? [classic] : [] });
+  const onceReachable = (others: readonly Dependency[]) => ({ dependsOn: record ? [...others, record] : others });
   const mayRead = (secret: Text) => allow("secretsmanager", "GetSecretValue", `${secret}`);
   const ownMachines = { Null: { [`aws:ResourceTag/kubernetes.io/cluster/${clusterName}`]: "false" } };
   const pulls = options.iam?.allowContainerRegistry ? [allow("ecr", ECR_ACTIONS)] : [];
@@ -145,9 +146,7 @@ export function declareKubeadm(
         drain_timeout_seconds: drainTimeoutSeconds,
         ready_timeout_seconds: readyTimeoutSeconds,
       };
-      return within
-        .use(provider)
-        .resource("kubernetes_roll", "main", settings, { dependsOn: record ? [...dependsOn, record] : dependsOn });
+      return within.use(provider).resource("kubernetes_roll", "main", settings, onceReachable(dependsOn));
     },
     declareDrain(within, { name }, group_arn) {
       // It stays declared when rolling is turned off, since deleting it is what drains.
@@ -157,9 +156,7 @@ export function declareKubeadm(
     declareScaleIn(within, group, named, dependsOn) {
       const { max_size } = sizesOf(group);
       const settings = { ...named, ...access, max_size, enabled, timeout_seconds: drainTimeoutSeconds };
-      return within
-        .use(provider)
-        .resource("kubernetes_scale_in", "main", settings, { dependsOn: record ? [...dependsOn, record] : dependsOn });
+      return within.use(provider).resource("kubernetes_scale_in", "main", settings, onceReachable(dependsOn));
     },
     finish(dependsOn) {
       const running = { version: versionOf(options), host: server };

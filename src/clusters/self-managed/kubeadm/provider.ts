@@ -1,10 +1,8 @@
-import { defineProvider, type HandlerContext } from "../../../index.ts";
-import { connectKubernetes, type KubernetesApi, KubernetesError } from "../../kubernetes-api.ts";
+import { defineProvider } from "../../../index.ts";
 import { ScalingGroup } from "../scaling-group.ts";
 import { minorOf } from "./check.ts";
-import { Nodes } from "./nodes.ts";
-import { drainNodes, rollNodes, shrinkNodes } from "./roll.ts";
-import { editSkew } from "./skew.ts";
+import { drain, findGroup, roll, scaleIn, upgradeRefusal } from "./operations.ts";
+import { endpointRefusal, foundationRefusal } from "./refusals.ts";
 
 const text = { type: "string", required: true } as const;
 const number = { type: "number", required: true } as const;
@@ -14,8 +12,6 @@ const ACCESS = {
   client_certificate: text,
   client_key: { ...text, sensitive: true },
 } as const;
-/** kubeadm puts it in every API server's certificate. A machine that is yet to be replaced lacks a new host's name. */
-const SERVER_NAME = "kubernetes";
 /** For a resource that exists only in state. */
 const RECORD = { create: () => ({}), update: () => ({}), delete: () => undefined };
 
@@ -43,7 +39,7 @@ export const kubeadmProvider = defineProvider({
         address_ranges: text,
       },
       plan(wanted, prior) {
-        const refusal = prior && refusalOf(wanted, prior);
+        const refusal = prior && foundationRefusal(wanted, prior);
         if (refusal) throw new Error(refusal);
         return {};
       },
@@ -58,7 +54,7 @@ export const kubeadmProvider = defineProvider({
         if (!prior || to === undefined || to === prior.minor_version) return {};
         // The running machines are at the old address, but the old certificate may have expired.
         const admin = client_certificate && client_key ? { client_certificate, client_key } : {};
-        const refusal = await versionRefusalOf(prior.minor_version, to, { ...prior, ...admin }, context);
+        const refusal = await upgradeRefusal(prior.minor_version, to, { ...prior, ...admin }, context);
         if (refusal)
           throw new Error(`kubernetesVersion cannot go from 1.${prior.minor_version} to 1.${to}: ${refusal}`);
         return {};
@@ -76,7 +72,7 @@ export const kubeadmProvider = defineProvider({
         classic_name: { type: "string" },
       },
       plan(wanted, prior) {
-        const refusal = prior && cutOffBy(wanted, prior);
+        const refusal = prior && endpointRefusal(wanted, prior);
         if (refusal) throw new Error(refusal);
         return {};
       },
@@ -111,10 +107,7 @@ export const kubeadmProvider = defineProvider({
       },
       async delete(prior, context) {
         // When the whole cluster goes, its pods have nowhere to go, and its API may be dead.
-        if (!prior.enabled || context.isDestroying) return;
-        await withGroup(prior, context, (group, api, onWait) =>
-          drainNodes(group, new Nodes(api, context.signal, onWait), prior.timeout_seconds),
-        );
+        if (prior.enabled && !context.isDestroying) await drain(prior, context);
       },
     },
 
@@ -174,120 +167,3 @@ export const kubeadmProvider = defineProvider({
     },
   },
 });
-
-type Foundation = Readonly<Record<"cluster_name" | "etcd_members" | "etcd_places" | "address_ranges", string>> & {
-  readonly minor_version: number;
-  readonly etcd_sizes: Readonly<Record<string, number>> | null;
-};
-
-function refusalOf(wanted: Partial<Foundation>, prior: Foundation): string | undefined {
-  const { minor_version: minor } = prior;
-  if (wanted.cluster_name !== prior.cluster_name)
-    return `A running cluster cannot be renamed: its machines would be deleted, and others could not start. Keep the name ${prior.cluster_name}, or make a new cluster in another folder or stack.`;
-  if ((wanted.minor_version ?? minor) > minor + 1)
-    return `kubernetesVersion cannot go from 1.${minor} to 1.${wanted.minor_version}. Kubernetes is upgraded one minor version at a time, so it must be 1.${minor} or 1.${minor + 1}.`;
-  if (wanted.address_ranges !== prior.address_ranges)
-    return `podCIDR and serviceClusterIPRange cannot change from ${prior.address_ranges}.`;
-  if (wanted.etcd_members !== prior.etcd_members)
-    return `This would add, remove, rename or move a member of etcd, which could lose the cluster's data. Keep the control plane's groups as they were: ${prior.etcd_members}.`;
-  // An unknown value means a new volume or address. Two new members would outvote the one that has the data.
-  if (wanted.etcd_places !== prior.etcd_places)
-    return `A member of etcd would get a new volume or address, which could lose the cluster's data. The members are ${prior.etcd_places}. If an edit or --replace causes this, undo it. If a volume or network interface was deleted outside Stillpoint, no apply can bring it back: destroy the cluster, and make it again.`;
-  for (const [name, size] of Object.entries(prior.etcd_sizes ?? {})) {
-    if ((wanted.etcd_sizes?.[name] ?? size) < size)
-      return `EBS cannot shrink a volume, so that of etcd on ${name} must keep at least ${size} GiB.`;
-  }
-  return undefined;
-}
-
-async function versionRefusalOf(from: number, to: number, credentials: Credentials, { env, signal }: Context) {
-  const api = await connect(credentials, env);
-  try {
-    return editSkew(from, to, await new Nodes(api, signal).states(false));
-  } catch (error) {
-    if (!(error instanceof KubernetesError)) throw error;
-    return `the API must first say what the nodes run, but ${error.message}`;
-  } finally {
-    await api.close();
-  }
-}
-
-type Endpoint = { readonly server: string; readonly groups: readonly string[]; readonly port: number } & Readonly<
-  Record<"balancer_host" | "classic_name", string | null>
->;
-
-function cutOffBy(wanted: Partial<Endpoint>, prior: Endpoint): string | undefined {
-  if (wanted.port !== prior.port)
-    return `kubeAPIServer.securePort cannot change from ${prior.port}: the running machines use that port, so none could be reached to be replaced.`;
-  // A group registers its running machines only when it is attached, and it knows such a balancer by name alone.
-  if (prior.classic_name && wanted.classic_name === prior.classic_name && wanted.balancer_host !== prior.balancer_host)
-    return `The Classic load balancer ${prior.classic_name} would be made again under the same name, and would not get the running control plane. In the same edit, give it another name or the class Network.`;
-  const removed = prior.groups.find((name) => !wanted.groups?.includes(name));
-  if (removed && wanted.server !== prior.server)
-    return `The group ${removed} would be drained through ${prior.server}, which this plan changes. Change the API's address in one apply, and remove the group in another.`;
-  return undefined;
-}
-
-type Credentials = Parameters<typeof connectKubernetes>[0];
-type Access = Credentials & { readonly group_arn: string };
-type Context = Parameters<typeof ScalingGroup.use>[1] & Pick<HandlerContext, "progress">;
-type RollArguments = Access & { readonly launch_template: string } & Readonly<
-    Record<"minor_version" | "control_plane_size" | "drain_timeout_seconds" | "ready_timeout_seconds", number>
-  >;
-
-async function roll(args: RollArguments, context: Context, needsPodNetwork: boolean) {
-  await withGroup(args, context, (group, api, onWait) =>
-    rollNodes(group, api, {
-      template: args.launch_template,
-      minor: args.minor_version,
-      controlPlaneSize: args.control_plane_size,
-      drainSeconds: args.drain_timeout_seconds,
-      readySeconds: args.ready_timeout_seconds,
-      needsPodNetwork,
-      signal: context.signal,
-      onWait,
-    }),
-  );
-  return {};
-}
-
-type GroupName = Readonly<Record<"group_name" | "template_arn", string>>;
-type ScaleIn = Credentials &
-  GroupName & { readonly enabled: boolean } & Readonly<Record<"max_size" | "timeout_seconds", number>>;
-
-async function scaleIn(args: ScaleIn, context: Context, mustExist: boolean) {
-  // A new group comes after this, and is not there yet.
-  if (!args.enabled || !(mustExist || (await findGroup(args, context)))) return {};
-  await withGroup({ ...args, group_arn: arnOf(args) }, context, (group, api, onWait) =>
-    shrinkNodes(group, new Nodes(api, context.signal, onWait), args.max_size, args.timeout_seconds),
-  );
-  return {};
-}
-
-function findGroup(name: GroupName, context: Context) {
-  return ScalingGroup.use(arnOf(name), context, (group) => group.describe());
-}
-
-function arnOf({ group_name, template_arn }: GroupName): string {
-  const [, partition, , region, account] = template_arn.split(":");
-  return `arn:${partition}:autoscaling:${region}:${account}:autoScalingGroup:*:autoScalingGroupName/${group_name}`;
-}
-
-function connect(credentials: Credentials, env: Context["env"]): Promise<KubernetesApi> {
-  return connectKubernetes({ ...credentials, tls_server_name: SERVER_NAME }, env);
-}
-
-async function withGroup(
-  access: Access,
-  context: Context,
-  work: (group: ScalingGroup, api: KubernetesApi, onWait: (reason: string) => void) => Promise<void>,
-): Promise<void> {
-  const api = await connect(access, context.env);
-  try {
-    await ScalingGroup.use(access.group_arn, context, (group) =>
-      work(group, api, (reason) => context.progress?.(`waiting for ${group.name}: ${reason}`)),
-    );
-  } finally {
-    await api.close();
-  }
-}

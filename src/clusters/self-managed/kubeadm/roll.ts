@@ -1,4 +1,3 @@
-import { ifSet } from "../../declare.ts";
 import type { KubernetesApi } from "../../kubernetes-api.ts";
 import type { Capacity, ScalingGroup } from "../scaling-group.ts";
 import { type NodeState, Nodes } from "./nodes.ts";
@@ -17,6 +16,12 @@ export interface Roll {
   readonly needsPodNetwork: boolean;
   readonly signal: AbortSignal;
   readonly onWait?: (reason: string) => void;
+}
+
+interface Machine {
+  readonly id: string;
+  /** Undefined until it has joined. */
+  readonly state?: NodeState;
 }
 
 interface Survey extends Capacity {
@@ -39,7 +44,7 @@ export async function rollNodes(group: Pick<ScalingGroup, "capacity" | "terminat
     return { desired, instances: instances.filter(({ id }) => !ended.has(id)), states };
   };
   for (;;) {
-    let next: ReturnType<typeof nextToReplace>;
+    let next: Machine | undefined;
     await nodes.until(roll.readySeconds, `The group was not ready in ${roll.readySeconds} s`, async () => {
       const found = await survey();
       next = nextToReplace(found, roll);
@@ -61,52 +66,57 @@ export async function rollNodes(group: Pick<ScalingGroup, "capacity" | "terminat
   }
 }
 
-/** Empties a group that is about to be deleted. All its nodes are cordoned first, so that no pod moves twice. */
-export async function drainNodes(group: Pick<ScalingGroup, "capacity">, nodes: Nodes, seconds: number) {
-  const drained = new Set<string>();
-  for (;;) {
-    let next: { id: string; state: NodeState } | undefined;
-    // Asked again for each node, as the group may have started another.
-    await nodes.until(seconds, `The group was not drained in ${seconds} s`, async () => {
-      const left = (await group.capacity()).instances.filter(({ id }) => !drained.has(id));
-      const states = left.length > 0 ? await nodes.states(false) : undefined;
-      const joined = left.flatMap(({ id }) => ifSet(states?.get(id), (state) => ({ id, state })) ?? []);
-      for (const { id, state } of joined) if (!state.isCordoned) await nodes.cordon(id);
-      next = joined[0];
-      return undefined;
-    });
-    if (!next) return;
-    await nodes.drain(next.id, next.state, seconds);
-    drained.add(next.id);
-  }
+/** Empties a group that is about to be deleted. */
+export function drainNodes(group: Pick<ScalingGroup, "capacity">, nodes: Nodes, seconds: number): Promise<void> {
+  return drainInTurn(nodes, seconds, async (drained) => {
+    const left = (await group.capacity()).instances.filter(({ id }) => !drained.has(id));
+    const states = left.length > 0 ? await nodes.states(false) : undefined;
+    return left.map(({ id }) => ({ id, state: states?.get(id) })).filter(({ state }) => state);
+  });
 }
 
 /** Drains and ends the instances that a group has beyond `size`, which EC2 would end with their pods still on them. */
-export async function shrinkNodes(
+export function shrinkNodes(
   group: Pick<ScalingGroup, "capacity" | "remove">,
   nodes: Nodes,
   size: number,
   seconds: number,
-) {
-  const ended = new Set<string>();
+): Promise<void> {
+  const findSurplus = async (ended: ReadonlySet<string>) => {
+    const { desired, instances } = await group.capacity();
+    const left = instances.filter(({ id }) => !ended.has(id));
+    const count = Math.min(desired, left.length) - size;
+    return count > 0 ? surplusOf(left, await nodes.states(false), count) : [];
+  };
+  return drainInTurn(nodes, seconds, findSurplus, async (id) => {
+    await group.remove(id, size);
+    await nodes.until(seconds, `The node ${id} was not deleted`, () => nodes.delete(id).then(() => undefined));
+  });
+}
+
+/**
+ * Drains one node at a time. All that are to leave are cordoned first, so that no pod moves twice.
+ * They are looked for again before each, as the group or an autoscaler may have started or ended another.
+ */
+async function drainInTurn(
+  nodes: Nodes,
+  seconds: number,
+  findLeaving: (done: ReadonlySet<string>) => Promise<Machine[]>,
+  afterEach?: (id: string) => Promise<void>,
+): Promise<void> {
+  const done = new Set<string>();
   for (;;) {
-    let next: { id: string; state?: NodeState } | undefined;
-    // Asked again for each node, as an autoscaler may be at work too.
+    let next: Machine | undefined;
     await nodes.until(seconds, `The group was not drained in ${seconds} s`, async () => {
-      const { desired, instances } = await group.capacity();
-      const left = instances.filter(({ id }) => !ended.has(id));
-      const count = Math.min(desired, left.length) - size;
-      const surplus = count > 0 ? surplusOf(left, await nodes.states(false), count) : [];
-      for (const { id, state } of surplus) if (state && !state.isCordoned) await nodes.cordon(id);
-      next = surplus[0];
+      const leaving = await findLeaving(done);
+      for (const { id, state } of leaving) if (state && !state.isCordoned) await nodes.cordon(id);
+      next = leaving[0];
       return undefined;
     });
     if (!next) return;
     if (next.state) await nodes.drain(next.id, next.state, seconds);
-    await group.remove(next.id, size);
-    ended.add(next.id);
-    const { id } = next;
-    await nodes.until(seconds, `The node ${id} was not deleted`, () => nodes.delete(id).then(() => undefined));
+    await afterEach?.(next.id);
+    done.add(next.id);
   }
 }
 
