@@ -132,8 +132,6 @@ export interface Notes<O = Output> {
   readonly givenParams?: readonly string[];
   /** Their values, for `destroy`, less secrets and providers' settings. Always sealed. */
   readonly params?: O;
-  /** For each provider whose settings name its server, a digest of them, which other stacks compare with theirs. */
-  readonly servers?: Readonly<Record<string, string>>;
   /** While it is there, nothing but that move may use the state. */
   readonly transfer?: Transfer;
   /** Where each of these addresses went. Until it is forgotten, nothing new is made there. */

@@ -3,7 +3,6 @@ import { existsSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { serverDigest } from "../../src/knowledge/conventions/servers.ts";
 import { projectOf } from "../state/in-process.ts";
 import { startTeam } from "../state/remote/team.ts";
 
@@ -105,17 +104,37 @@ test("equal ids on two servers draw no word, and on unknown servers a warning", 
   });
 });
 
-test("a server is told by the settings and the provider's own variables, and never by a secret", () => {
-  const digest = (config: Record<string, string>, env = {}, secrets: string[][] = []) =>
-    serverDigest("cyrilgdn/postgresql", { host: null, port: null, ...config }, secrets, env);
-  const plain = digest({ host: "db" });
-  expect(plain).toMatch(/^[\da-f]{16}$/);
-  expect(digest({}, { PGHOST: "db" })).toBe(plain);
-  expect(digest({ host: "db", password: "x" }, { PGHOST: "other", PGPASSWORD: "y" })).toBe(plain);
-  expect(digest({ host: "db" }, { PGPORT: "5433" })).not.toBe(plain);
-  expect(digest({ url: "https://[::1]:6443/" })).toBe(digest({ url: "https://localhost:6443/" }));
-  expect(digest({ host: "localhost.test" })).not.toBe(digest({ host: "127.0.0.1.test" }));
-  expect(digest({ port: "5432" })).toBeUndefined();
-  expect(digest({ host: "db" }, {}, [["host"]])).toBeUndefined();
-  expect(digest({ url: "postgres://me:password@db" })).toBeUndefined();
+/** A provider's settings as the program has them, and the environment. */
+type Reach = [config: string, env?: Record<string, string>];
+
+const OUTCOMES = {
+  "held back": { status: 1, stderr: expect.stringContaining('the stack "prod" manages the same object') },
+  "warned of": { status: 0, stderr: expect.stringContaining('the stack "prod" records an object with the same id') },
+  deleted: { status: 0, stderr: expect.not.stringContaining("warning") },
+};
+const PORT = { DB_PORT: "5433" };
+
+test.each<[string, Reach, Reach, keyof typeof OUTCOMES]>([
+  ["a setting and its variable", ['{ host: "one" }'], ["{}", HERE], "held back"],
+  ["a setting over its variable", ['{ host: "one" }'], ['{ host: "one", password: "x" }', THERE], "held back"],
+  ["another port", ["{}", HERE], ["{}", { ...HERE, ...PORT }], "deleted"],
+  [
+    "two names of this machine",
+    ['{ url: "https://[::1]:6443/" }'],
+    ['{ url: "https://localhost:6443/" }'],
+    "held back",
+  ],
+  ["names that only begin like those", ['{ host: "localhost.test" }'], ['{ host: "127.0.0.1.test" }'], "deleted"],
+  ["a port alone", ["{}", PORT], ["{}", PORT], "warned of"],
+  ["a secret host", ['{ host: secret("one") }'], ["{}", THERE], "warned of"],
+  ["a URL with a password", ['{ url: "postgres://me:password@one" }'], ['{ url: "postgres://two" }'], "warned of"],
+])("a server is told by settings and variables, and never by a secret: %s", async (_name, prod, stray, outcome) => {
+  const fields = ["host", "port", "url", "password"].map((name) => `${name}: { type: "string" }`).join(", ");
+  const program = PROGRAM.replace('host: { type: "string" }', fields)
+    .replace("defineProvider, stack", "defineProvider, secret, stack")
+    .replace("s.provider(db)", `s.provider(db, { config: s.stackName === "prod" ? ${prod[0]} : ${stray[0]} })`);
+  const { succeed, attempt } = projectOf("", { "infra.ts": program });
+  await succeed("apply --yes --stack prod", prod[1]);
+  await succeed("apply --yes", stray[1]);
+  expect(await attempt("destroy --yes", stray[1])).toMatchObject(OUTCOMES[outcome]);
 });

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { partsOf } from "../../program/expression.ts";
 import type { Program } from "../../program/program.ts";
-import type { Entry, Notes, Output, State } from "../../state/model.ts";
+import type { Entry, Output, State } from "../../state/model.ts";
 import { withoutPlaces } from "../../state/notes.ts";
 import { scalarText } from "../../values/number.ts";
 import { childrenOf, type Value } from "../../values/value.ts";
@@ -11,7 +11,7 @@ import type { Round } from "../planning/round.ts";
 const SHORTEST_PART = 4;
 
 /** Brings the state's notes up to date, before a round's first write. It only adds to what they say of parameters. */
-export function noteEntries({ planner, steps, plan }: Round): Entry[] {
+export function noteEntries({ planner, steps }: Round): Entry[] {
   const { run, state, options } = planner;
   const { notes = {} } = state;
   const params = options.destroy ? notes.params : paramsToKeep(run.program, notes.params);
@@ -21,19 +21,8 @@ export function noteEntries({ planner, steps, plan }: Round): Entry[] {
     ...Object.keys(notes.movedIn ?? {}).filter((address) => !state.resources.has(address)),
   ];
   const movedIn = withoutPlaces(notes.movedIn, settled);
-  // Teammates may reach one server in different ways, which must not make an apply with no changes write.
-  const servers = plan.changes.length > 0 ? serversToKeep(notes.servers, planner.servers) : notes.servers;
-  const isSame = isDeepStrictEqual(
-    [params, givenParams, movedIn, servers],
-    [notes.params, notes.givenParams, notes.movedIn, notes.servers],
-  );
-  return isSame ? [] : [{ op: "notes", notes: { ...notes, params, givenParams, movedIn, servers } }];
-}
-
-function serversToKeep(earlier: Notes["servers"], now: Round["planner"]["servers"]): Notes["servers"] {
-  const all = new Map([...Object.entries(earlier ?? {}), ...now]);
-  const named = [...all].flatMap(([address, digest]) => (digest ? [[address, digest] as const] : []));
-  return named.length > 0 ? Object.fromEntries(named) : undefined;
+  const isSame = isDeepStrictEqual([params, givenParams, movedIn], [notes.params, notes.givenParams, notes.movedIn]);
+  return isSame ? [] : [{ op: "notes", notes: { ...notes, params, givenParams, movedIn } }];
 }
 
 /** After an apply that has succeeded. Only one that covered the whole stack shows that a parameter is no longer needed. */

@@ -37,7 +37,6 @@ async function stacksIn(store: string, directory: string, own: StackSettings, en
       importedFrom: otherStatesIn(replay).flatMap(({ event, folder, translated }) =>
         event === "import" ? (translated?.folder ?? folder ?? []) : [],
       ),
-      servers: replay.contents.notes?.servers,
       async recordsOf(type) {
         const records = byType.get(kindOfObject(type)) ?? [];
         const keys = records.some(isSealed) ? await state.keysOf(replay).catch(passOver) : undefined;

@@ -1,6 +1,5 @@
 import type { Knowledge } from "../../converge/index.ts";
 import { reasonToWait } from "../../knowledge/conventions/errors.ts";
-import { serverDigest } from "../../knowledge/conventions/servers.ts";
 import type { ComputedDeclaration } from "../../program/computed.ts";
 import type {
   Declaration,
@@ -16,7 +15,7 @@ import type { State } from "../../state/model.ts";
 import { extended } from "../../values/extended.ts";
 import { type Problem, StillpointError } from "../../values/problem.ts";
 import { isKnown } from "../../values/value.ts";
-import { evaluateArguments, expose, secretsOf } from "../resource/arguments.ts";
+import { evaluateArguments, expose } from "../resource/arguments.ts";
 import { exposePlanned } from "../resource/plan.ts";
 import { findPrior, storedRecordOf } from "../resource/prior.ts";
 import type { ResourceType } from "../resource/records.ts";
@@ -73,8 +72,6 @@ type StoredType = Pick<ObjectDeclaration, "address" | "provider" | "kind" | "typ
 export class Planner {
   readonly connections: Connections;
   readonly outcomes = new Map<Declaration, Outcome>();
-  /** By provider address, for those that are configured. Undefined where the settings name no server. */
-  readonly servers = new Map<string, string | undefined>();
   readonly problems: Problem[] = [];
   readonly warnings: Problem[] = [];
   readonly providerWarnings: ProviderWarnings;
@@ -222,8 +219,6 @@ export class Planner {
       const causes = unmade.length > 0 ? unmade : dependencies;
       throw new MustWait(`${declaration.address} needs ${causes.join(", ") || "settings that are not known yet"}`);
     }
-    const secrets = secretsOf(schemas.config, args);
-    this.servers.set(declaration.address, serverDigest(declaration.source, config, secrets, this.run.workspace.env));
     const provider = await this.connections.start(declaration);
     await withWarnings(() => provider, this.providerWarnings.about(declaration)).configure(config);
     const context = { env: this.run.workspace.env, digest: this.knowledge.digest };

@@ -1,14 +1,12 @@
 // A create can succeed on an object that exists, as `CREATE SCHEMA IF NOT EXISTS` does. So after a forgotten `--stack`,
 // two stacks record one object, and deleting it from either takes it from both.
-import { GLOBAL_NAMES } from "../../knowledge/conventions/identity.ts";
-import { hasNoServer } from "../../knowledge/conventions/servers.ts";
-import { providerAddress } from "../../program/declarations.ts";
+import { GLOBAL_NAMES, hasNoServer } from "../../knowledge/conventions/identity.ts";
 import { objectKey, type ResourceRecord } from "../../state/model.ts";
 import { indexBy } from "../../values/graph.ts";
 import type { Problem } from "../../values/problem.ts";
 import { shellWord } from "../../values/shell-word.ts";
-import { own } from "../../values/value.ts";
 import { compareObjects, objectGroup } from "../resource/same-object.ts";
+import { compareServers } from "../resource/settings.ts";
 import type { ResourceStep } from "../resource/steps.ts";
 import type { OtherStack } from "../run/workspace.ts";
 import type { Planner } from "./planner.ts";
@@ -27,14 +25,11 @@ export class SharedObjects {
 
   /** Why the object must not be deleted, if it surely is another stack's too. If it only may be, the plan warns. */
   async objection(object: ResourceRecord): Promise<string | undefined> {
-    const { run, servers, warnings } = this.planner;
-    const ours = servers.get(providerAddress(object.provider));
+    const { run, warnings } = this.planner;
     const rivals = (await this.#rivalsOf(object)).flatMap(({ stack, record }) => {
-      const theirs = own(stack.servers ?? {}, providerAddress(record.provider));
-      const isComparable = ours !== undefined && theirs !== undefined;
-      if (isComparable && ours !== theirs) return [];
-      const isSure = isComparable || GLOBAL_NAMES.some((name) => object.attributes[name] && record.attributes[name]);
-      return { stack: stack.name, address: record.address, isSure };
+      const isGlobal = GLOBAL_NAMES.some((name) => object.attributes[name] && record.attributes[name]);
+      const server = isGlobal ? "same" : compareServers(object.provider.settings, record.provider.settings);
+      return server === "different" ? [] : { stack: stack.name, address: record.address, isSure: server === "same" };
     });
     const rival = rivals.find(({ isSure }) => isSure) ?? rivals[0];
     if (!rival) return undefined;

@@ -54,7 +54,7 @@ export function settingsOf(
   const groups = [...indexBy(leaves, ({ setting }) => [setting])];
   const short = (hash: string) => hash.slice(0, DIGEST_LENGTH);
   const digests = groups.map(([setting, group]) => {
-    const spelt = (text: string) => (setting.split(".").some(namesServer) ? canonicalServer(text) : text);
+    const spelt = (text: string) => (isServer(setting) ? canonicalServer(text) : text);
     const whole = JSON.stringify(group.map(({ inner, text }) => `${inner}=${spelt(text)}`).sort());
     // An unkeyed digest can still be compared after a move to another stack, but would let a secret be guessed.
     return group.some(({ isHidden }) => isHidden)
@@ -68,12 +68,29 @@ export function settingsOf(
 /** `places` say where the objects are, and surely differ. A secret under another key is among the `others`. */
 export function changedSettings(was: SettingDigests, is: SettingDigests): { places: string[]; others: string[] } {
   const changed = Object.keys({ ...was, ...is }).filter((name) => own(was, name) !== own(is, name));
-  const isPlace = (name: string) => {
+  const isOtherPlace = (name: string) => {
     const [before, now] = [own(was, name), own(is, name)];
     const isComparable = !before || !now || before.slice(DIGEST_LENGTH) === now.slice(DIGEST_LENGTH);
-    return isComparable && name.split(".").some(namesPlace);
+    return isComparable && isPlace(name);
   };
-  return { places: changed.filter(isPlace).sort(), others: changed.filter((name) => !isPlace(name)).sort() };
+  return { places: changed.filter(isOtherPlace).sort(), others: changed.filter((name) => !isOtherPlace(name)).sort() };
+}
+
+/** Where two stacks' settings lead. It is `unknown` unless both name a server, and neither gives its place as a secret. */
+export function compareServers(a: SettingDigests = {}, b: SettingDigests = {}): "same" | "different" | "unknown" {
+  const tells = (digests: SettingDigests) =>
+    Object.keys(digests).some(isServer) &&
+    Object.entries(digests).every(([name, digest]) => digest.length === DIGEST_LENGTH || !isPlace(name));
+  if (!tells(a) || !tells(b)) return "unknown";
+  return changedSettings(a, b).places.length > 0 ? "different" : "same";
+}
+
+function isPlace(setting: string): boolean {
+  return setting.split(".").some(namesPlace);
+}
+
+function isServer(setting: string): boolean {
+  return setting.split(".").some(namesServer);
 }
 
 export function scalarsIn(value: Value, path: Path = []): { path: Path; text: string }[] {

@@ -4,12 +4,12 @@ import type { LoadedProgram } from "../../program/load.ts";
 import type { ProcessWatch } from "../../program/supervisor.ts";
 import type { Environment, PluginCatalog } from "../../providers/provider.ts";
 import type { StateAccess } from "../../state/access.ts";
-import type { Notes, Output, ResourceRecord } from "../../state/model.ts";
+import type { Output, ResourceRecord } from "../../state/model.ts";
 import { CONFIGURATION_NAME } from "../../terraform/root/folder.ts";
 import type { FolderState } from "../../terraform/state/folder-state.ts";
 
 /** Another stack in one of the project's stores. */
-export interface OtherStack extends Pick<Notes, "servers"> {
+export interface OtherStack {
   readonly name: string;
   /** From the program's folder: the Terraform configurations that it was imported from. */
   readonly importedFrom?: readonly string[];

@@ -27,3 +27,10 @@ export function tellingId(source: string, attributes: ObjectValue): string | und
 export function isNamedWithoutId(attributes: ObjectValue): boolean {
   return Object.hasOwn(attributes, "manifest") && cloudName(attributes) !== undefined;
 }
+
+const STATE_ONLY = /^(hashicorp|opentofu)\/(random|tls|null|time)$|^terraform\.io\/builtin\/terraform$/;
+
+/** Whether a provider's objects exist nowhere but in state, so that equal ids are chance. */
+export function hasNoServer(source: string): boolean {
+  return STATE_ONLY.test(source);
+}
