@@ -26,12 +26,12 @@ export class ExistingProgram {
   }
 
   defaultInUse(name: string): Value | undefined {
-    return this.stack.program.defaultInUse(name);
+    return this.stack.program.params.defaultInUse(name);
   }
 
   /** Whether the command line or the environment gives this parameter. */
   isGiven(name: string): boolean {
-    return this.stack.program.givenParams.has(name);
+    return this.stack.program.params.given.has(name);
   }
 
   hasOutput(name: string): boolean {

@@ -3,19 +3,18 @@ import type { Output } from "../state/model.ts";
 import { type Location, type Problem, StillpointError, suggestion } from "../values/problem.ts";
 import { isObject, mapRecord, UNKNOWN, type Value } from "../values/value.ts";
 import { activate, asEngine, currentActivation, outsideAnyProgram } from "./activation.ts";
-import type { OutputSource, ParamData, Stack } from "./api.ts";
+import type { OutputSource, Stack } from "./api.ts";
 import { capture, toPlain } from "./capture.ts";
 import type { DeletionRule, EngineServices } from "./computed.ts";
 import type { Declaration, LaterDeclaration, ObjectDeclaration } from "./declarations.ts";
 import { EnvironmentSecrets } from "./environment-secrets.ts";
-import { type Expression, literalTextsIn, secretParamsIn } from "./expression.ts";
+import { type Expression, literalTextsIn } from "./expression.ts";
 import type { LoadedModules } from "./load.ts";
 import { MissingOutputs, type OtherOutput } from "./missing-outputs.ts";
 import type { ModuleCallRecord } from "./modules.ts";
-import { secretPatterns } from "./options.ts";
-import { checkSecretType } from "./param-types.ts";
-import { givenParam, type ParamRequest, type ParamSources, readParam, UnsetParam } from "./params.ts";
+import type { ParamSources } from "./params.ts";
 import { Placeholders } from "./placeholders.ts";
+import { ProgramParams } from "./program-params.ts";
 import { rootScope } from "./scope.ts";
 import { messageOfThrown, SecretTexts, SHORTEST_READ_BACK } from "./secret-texts.ts";
 import { Selectors } from "./selectors.ts";
@@ -58,12 +57,7 @@ export class Program {
   /** Every secret so far, to keep out of messages and logs. */
   readonly seenSecrets: SecretTexts;
   readonly supervisor: Supervisor;
-  /** The parameters that it has read, which a saved plan must cover. */
-  readonly params = new Map<string, { readonly value: Value; readonly isSecret: boolean }>();
-  /** Those of them that the command line or the environment gave. */
-  readonly givenParams = new Set<string>();
-  /** The names of a .tf configuration's own variables, less the sensitive ones. */
-  readonly variables = new Set<string>();
+  readonly params = new ProgramParams(this);
   /** Whether a round's writes have begun. Only then may a module read the clock. */
   isApplying = false;
   /** Found while declaring, and shown with every plan. */
@@ -74,8 +68,6 @@ export class Program {
 
   readonly #byAddress = new Map<string, Declaration>();
   readonly #placeholders = new Placeholders(outsideAnyProgram.placeholders);
-  readonly #paramsRead = new Set<string>();
-  readonly #unsetSecrets = new Map<string, Problem>();
   readonly #reads: Promise<unknown>[] = [];
   readonly #unanswered = new Map<Promise<unknown>, Site>();
   /** By call stack, which all that a loop declares has in common. */
@@ -89,10 +81,9 @@ export class Program {
     this.seenSecrets = host.modules?.secrets ?? new SecretTexts();
     this.supervisor = new Supervisor(host.signal, host.modules?.work);
     const environment = new EnvironmentSecrets(host.env);
-    const plainParams = () => [...this.params].flatMap(([name, { isSecret }]) => (isSecret ? [] : name));
     host.processWatch?.attach({
       fail: (error) => this.supervisor.fail(...this.problemsOf(error, {})),
-      redact: (text) => environment.redact(this.seenSecrets.redact(text), plainParams()),
+      redact: (text) => environment.redact(this.seenSecrets.redact(text), this.params.plain),
     });
   }
 
@@ -225,45 +216,6 @@ export class Program {
     return toPlain(value);
   }
 
-  /** Nothing can branch on a secret, so without one the program may go on, and have its other mistakes found. */
-  secretParam(name: string, request: ParamRequest, site: Site): Value {
-    const read = () => {
-      checkSecretType(name, request.type);
-      try {
-        return this.needsSecrets ? this.param(name, request) : undefined;
-      } catch (error) {
-        if (!(error instanceof UnsetParam && this.host.isDestroying)) throw error;
-        this.#unsetSecrets.set(name, this.problemAt({ site }, error.message));
-        return undefined;
-      }
-    };
-    return this.attempt({ site }, read) ?? UNKNOWN;
-  }
-
-  /** A destroy does without a secret until it comes to a declaration that needs it. */
-  requireSecretsOf({ args }: Declaration): void {
-    if (this.#unsetSecrets.size === 0) return;
-    const unset = [...secretParamsIn([args])].flatMap((name) => this.#unsetSecrets.get(name) ?? []);
-    if (unset.length > 0) throw new StillpointError(unset);
-  }
-
-  param(name: string, request: ParamRequest): ParamData {
-    this.#paramsRead.add(name);
-    const value = readParam(this.host, name, request);
-    if (givenParam(this.host, name, request) !== undefined) this.givenParams.add(name);
-    this.params.set(name, { value, isSecret: request.secret === true });
-    if (request.secretParts) this.expose({ value, secrets: secretPatterns(request.secretParts) });
-    // The program may change a list that it is given.
-    return structuredClone(value);
-  }
-
-  /** Undefined unless it has read this plain parameter, and nothing sets it for this stack. */
-  defaultInUse(name: string): Value | undefined {
-    const read = this.params.get(name);
-    const isSet = this.givenParams.has(name) || Object.hasOwn(this.host.stackParams, name);
-    return read?.isSecret || isSet ? undefined : read?.value;
-  }
-
   async read(declaration: ObjectDeclaration): Promise<unknown> {
     return this.expose(await this.#tracked(declaration.site, () => this.host.readData(declaration)));
   }
@@ -331,7 +283,7 @@ export class Program {
     // This cannot wait for a `later`: the lost text may be a hash that is about to be sent.
     this.#reportAll(this.#placeholders.takeLost());
     const hasMoreToRun = this.declarations.some((each) => each.kind === "later" && !each.result);
-    const read = [...this.#paramsRead.keys()];
+    const read = [...this.params.asked];
     const lost = lostAtTopLevel(this, hasMoreToRun);
     (this.host.isDestroying ? this.warnings : this.problems).push(...lost.errors);
     this.warnings.push(...lost.warnings, ...unreadParamWarnings(this, read, hasMoreToRun), ...this.#looseEnds());

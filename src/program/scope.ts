@@ -149,8 +149,8 @@ class OpenScope {
 
   param(name: string, request: ParamRequest = {}): unknown {
     checkOptions("param", request);
-    if (!request.secret) return this.#program.param(name, request);
-    const value = this.#program.secretParam(name, request, captureSite());
+    if (!request.secret) return this.#program.params.read(name, request);
+    const value = this.#program.params.readSecret(name, request, captureSite());
     this.#program.seenSecrets.add(value, [[]]);
     this.#program.givenSecrets.add(value, [[]]);
     return makeRef({ kind: "secret", input: { kind: "literal", value }, param: name });

@@ -50,17 +50,17 @@ export function unreadParamWarnings({ host }: Program, read: readonly string[], 
 }
 
 /** A forgotten `--param` may point the whole stack at another server. Secrets differ from run to run by design. */
-export function droppedParams({ host, params, variables, givenParams }: Program): string[] {
-  const plain = [...params].flatMap(([name, { isSecret }]) => (isSecret ? [] : name));
+export function droppedParams({ host, params }: Program): string[] {
+  const { plain, variables, given } = params;
   // A destroy gives a parameter its last value, or asks for it. It does neither for a variable.
   return [...(host.isDestroying ? [] : plain), ...variables].filter(
-    (name) => !givenParams.has(name) && host.lastGiven?.(name),
+    (name) => !given.has(name) && host.lastGiven?.(name),
   );
 }
 
 export function droppedParamWarnings(program: Program): Problem[] {
   return droppedParams(program).flatMap((name) => {
-    if (!program.params.has(name)) return [];
+    if (!program.params.values.has(name)) return [];
     const source = Object.hasOwn(program.host.stackParams, name) ? "the project file's value" : "its default";
     return { message: `The last apply was given the parameter "${name}". This run is not, and uses ${source}.` };
   });
@@ -68,10 +68,10 @@ export function droppedParamWarnings(program: Program): Problem[] {
 
 /** A name in the project file that looks like that of a parameter which was left to its default. */
 export function misspeltParam({ host, params }: Program): string | undefined {
-  const read = [...params.keys()];
+  const read = [...params.values.keys()];
   const isGiven = (name: string) =>
     Object.hasOwn(host.params, name) || Object.hasOwn(host.stackParams, name) || host.env[paramVariable(name)];
-  const defaulted = read.filter((name) => !isGiven(name) && !params.get(name)?.isSecret);
+  const defaulted = params.plain.filter((name) => !isGiven(name));
   return Object.keys(host.stackParams).find((name) => !read.includes(name) && suggestion(name, defaulted) !== "");
 }
 

@@ -30,15 +30,16 @@ export function entriesAfterApply({ planner: { run, options } }: Round, { notes 
   if (!notes?.givenParams || options.destroy || options.targets?.length || options.excludes?.length) return [];
   const { program, loaded } = run;
   // A .tf configuration reads all its variables at once.
-  const isKept = (name: string) => program.givenParams.has(name) || !(loaded.configuration || program.params.has(name));
+  const isKept = (name: string) =>
+    program.params.given.has(name) || !(loaded.configuration || program.params.values.has(name));
   const names = notes.givenParams.filter(isKept);
   if (names.length === notes.givenParams.length) return [];
   const params = sealable(childrenOf(notes.params?.value ?? {}).filter(([name]) => isKept(String(name))));
   return [{ op: "notes", notes: { ...notes, params, givenParams: names.length > 0 ? names : undefined } }];
 }
 
-function namesToKeep({ givenParams }: Program, earlier: readonly string[] = []): string[] | undefined {
-  const names = [...new Set([...earlier, ...givenParams])].sort();
+function namesToKeep({ params }: Program, earlier: readonly string[] = []): string[] | undefined {
+  const names = [...new Set([...earlier, ...params.given])].sort();
   return names.length > 0 ? names : undefined;
 }
 
@@ -53,9 +54,9 @@ function paramsToKeep(program: Program, earlier: Output | undefined): Output | u
     .filter((text) => typeof text === "string");
   const isSetting = (text: string) =>
     settings.some((setting) => (text.length < SHORTEST_PART ? setting === text : setting.includes(text)));
-  const others = childrenOf(earlier?.value ?? {}).filter(([name]) => !program.givenParams.has(String(name)));
-  const read = [...program.params].flatMap(([name, { value, isSecret }]) =>
-    !isSecret && program.givenParams.has(name) && !leavesOf(value).some(isSetting) ? [[name, value] as const] : [],
+  const others = childrenOf(earlier?.value ?? {}).filter(([name]) => !program.params.given.has(String(name)));
+  const read = [...program.params.values].flatMap(([name, { value, isSecret }]) =>
+    !isSecret && program.params.given.has(name) && !leavesOf(value).some(isSetting) ? [[name, value] as const] : [],
   );
   return sealable([...others, ...read]);
 }

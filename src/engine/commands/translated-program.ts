@@ -83,7 +83,7 @@ async function terraformsClaim({ run: { workspace } }: Planner, folder: string):
 function requireGiven({ run: { workspace, program, isDestroying } }: Planner, { required }: Translated): void {
   // A destroy keeps to what the last apply was given.
   const isKept = (name: string) => isDestroying && program.host.lastGiven?.(name);
-  const names = required.filter((name) => program.defaultInUse(name) !== undefined && !isKept(name));
+  const names = required.filter((name) => program.params.defaultInUse(name) !== undefined && !isKept(name));
   if (names.length === 0) return;
   throw new StillpointError({
     message: `The stack "${workspace.stackName}" was imported with its own values for these parameters, and the program's defaults may be another stack's: ${names.join(", ")}.`,
@@ -96,11 +96,13 @@ async function requireNothingIgnored(
   { folder, variables }: Translated,
 ): Promise<void> {
   const { directory, env, params } = workspace;
-  const names = Object.keys(variables).filter((name) => program.params.has(name) && own(params, name) === undefined);
+  const names = Object.keys(variables).filter(
+    (name) => program.params.values.has(name) && own(params, name) === undefined,
+  );
   if (names.length === 0) return;
   const { ambientVariables, saysSame } = await import("../../terraform/root/ambient.ts");
   const problems = [...ambientVariables(resolve(directory, folder), env, names)].flatMap(([name, ambient]) => {
-    const { value = null, isSecret } = program.params.get(name) ?? {};
+    const { value = null, isSecret } = program.params.values.get(name) ?? {};
     if (own(variables, name) === knowledge.digest(ambient.text) || saysSame(ambient, value)) return [];
     const way = isSecret ? `\`stillpoint secret set ${name}\`` : `--param ${name}=VALUE or stillpoint.yaml`;
     return {

@@ -172,7 +172,7 @@ export class Planner {
     const { fromState, excludes = [] } = this.options;
     if (fromState && declaration.kind === "resource") return this.#fromState(declaration);
     if (!fromState && excludes.some((selector) => matches(selector, declaration))) return { status: "excluded" };
-    if (declaration.kind !== "later") this.run.program.requireSecretsOf(declaration);
+    if (declaration.kind !== "later") this.run.program.params.requireSecretsOf(declaration);
     const inputs = inputsOf(this.run.program, declaration);
     const hindrance = await this.#hindranceAmong(inputs);
     if (hindrance) return hindrance;

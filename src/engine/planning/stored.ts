@@ -41,7 +41,7 @@ export class StoredObjects {
     const address = providerAddress(ref);
     const declared = this.planner.run.program.find(address) ?? this.#revived.get(address);
     if (declared?.kind === "provider") return declared;
-    for (const later of unresolvedLaters(this.planner)) this.planner.run.program.requireSecretsOf(later);
+    for (const later of unresolvedLaters(this.planner)) this.planner.run.program.params.requireSecretsOf(later);
     if (unresolvedLaters(this.planner).length > 0) throw new MustWait(`${address} may yet be declared by an s.later`);
     if (!ref.bare) {
       throw new StillpointError(

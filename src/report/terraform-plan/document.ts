@@ -53,7 +53,7 @@ export async function terraformPlanDocument(round: Round) {
 
 /** A parameter that is not secret itself is masked too once it has gone into a secret, such as a password. */
 function variablesOf({ planner: { run } }: Round): Outputs {
-  const params = [...run.program.params].map(([name, { value, isSecret }]) => [
+  const params = [...run.program.params.values].map(([name, { value, isSecret }]) => [
     name,
     { value, secrets: isSecret ? [[]] : [] },
   ]);

@@ -67,8 +67,8 @@ class Configuration implements LoadedConfiguration {
     const variables = new RootVariables(config.variables, { ...host, settings: this.settings, cwd: this.cwd });
     program.warnings.push(...variables.warnings);
     for (const [name, { sensitive }] of config.variables) {
-      if (!sensitive) program.variables.add(name);
-      if (variables.givenForRun.has(name)) program.givenParams.add(name);
+      if (!sensitive) program.params.variables.add(name);
+      if (variables.givenForRun.has(name)) program.params.given.add(name);
       else if (host.isDestroying && host.lastGiven?.(name))
         program.warnings.push({
           message: `The last apply was given the variable "${name}", and this destroy is not.`,

@@ -60,7 +60,7 @@ function paramsOf({ planner, included }: Round): Input[] {
   const written = secretParamsIn([...included.filter(isWritten).map(({ args }) => args), ...outputs]);
   const used = secretParamsIn(program.declarations.map(({ args }) => args));
   const mayBeUsedLater = unresolvedLaters(planner).length > 0;
-  return [...program.params]
+  return [...program.params.values]
     .filter(([name, { isSecret }]) => !isSecret || written.has(name) || (mayBeUsedLater && !used.has(name)))
     .map(([name, { value, isSecret }]) => ({ name, value, isSecret }));
 }
