@@ -44,7 +44,9 @@ export function summarizeResult(
   const heading = `${OUTCOMES[outcome]}: ${phrases([work, open, sent]) || "no resource was changed"}`;
   // A possible replacement may be completed as an update, but not by its delete alone.
   const keyOf = ({ address, action }: ApplyResult["applied"][number]) => `${action === "delete"} ${address}`;
-  const done = new Set(applied.map(keyOf));
+  const done = new Set(
+    [...applied, ...forgotten.map((address) => ({ address, action: "delete" as const }))].map(keyOf),
+  );
   const left = plans.at(-1)?.changes.filter((change) => !done.has(keyOf(change))).length ?? 0;
   const stopsShort = left > 0 && (outcome === "failed" || outcome === "interrupted");
   return sentences([

@@ -16,6 +16,13 @@ const role = (backend: string, role_name: string, token_ttl = 60) =>
   typed("vault_approle_auth_backend_role", { id: `auth/${backend}/role/${role_name}`, backend, role_name, token_ttl });
 const secretAt = (path: string) => typed("vault_generic_secret", { id: path, path });
 const versioned = typed("vault_kv_secret_v2", { id: "kv/data/app", path: "kv/data/app", mount: "kv", name: "app" });
+const declaredAs = (apiVersion: string, kind: string) =>
+  typed("kubernetes_manifest", { manifest: { apiVersion, kind, metadata: { name: "map", namespace: "default" } } });
+const mounted = (type: string, more = {}) => typed(type, { id: "db", path: "db", ...more });
+const through = (alias: string, host: string): Identified => ({
+  ...of({ id: "a", name: "a" }),
+  provider: { source: "test/cloud", version: "1", alias, settings: { host } },
+});
 const oldObject = (bucket: string) => typed("aws_s3_bucket_object", { id: "k", bucket, key: "k" });
 
 test.each<[string, Identified, Identified, Sameness]>([
@@ -50,7 +57,7 @@ test.each<[string, Identified, Identified, Sameness]>([
   [
     "an object and some of its keys",
     typed("kubernetes_config_map_v1", map),
-    typed("kubernetes_config_map_v1_data", map),
+    typed("kubernetes_config_map_v1_data", { ...map, field_manager: "a" }),
     "different",
   ],
   ["an S3 object by two ids", oldObject("a"), typed("aws_s3_object", { id: "a/k", bucket: "a", key: "k" }), "same"],
@@ -59,6 +66,25 @@ test.each<[string, Identified, Identified, Sameness]>([
   ["secrets whose paths differ in case", secretAt("kv/App"), versioned, "different"],
   ["a role in two cases", role("approle", "Web"), role("approle", "web", 90), "same"],
   ["a role in two mounts", role("Team", "web"), role("team", "web"), "different"],
+  ["a manifest and its type", declaredAs("v1", "ConfigMap"), typed("kubernetes_config_map_v1", map), "same"],
+  ["a manifest and another type", declaredAs("v1", "Secret"), typed("kubernetes_config_map_v1", map), "different"],
+  [
+    "one kind in two API groups",
+    declaredAs("v1", "Service"),
+    declaredAs("serving.knative.dev/v1", "Service"),
+    "different",
+  ],
+  [
+    "a mount by two types",
+    mounted("vault_mount", { type: "database" }),
+    mounted("vault_database_secrets_mount"),
+    "same",
+  ],
+  ["a mount and an auth method", mounted("vault_mount"), mounted("vault_ldap_auth_backend"), "different"],
+  ["a mount in two namespaces", mounted("vault_mount"), mounted("vault_mount", { namespace: "team" }), "different"],
+  ["a secret with a leading slash", secretAt("/kv/app"), versioned, "same"],
+  ["two aliases for one server", through("a", "111111"), through("b", "111111"), "same"],
+  ["two aliases for two servers", through("a", "111111"), through("b", "222222"), "elsewhere"],
   [
     "two identities",
     { ...of({ id: "a" }), identity: { version: 0, value: { account: "1" } } },

@@ -1,4 +1,4 @@
-// One object that is declared through two types, or under two spellings of its name.
+// One object that is declared through two types, under two spellings of its name, or by two addresses in turn.
 import { expect, test } from "vitest";
 import {
   checkConverged,
@@ -63,15 +63,97 @@ test("a secret that two types wrote keeps its versions when one of them is dropp
   await checkQuiet(project);
 });
 
-test("a group whose name changes only in case is not deleted after it has been written again", async () => {
-  const { project, declare } = await projectOn("vault");
-  await vault().api("POST", "sys/auth/ldap", { type: "ldap" });
-  const group = (name: string) =>
-    `p.resource("vault_ldap_auth_backend_group", "g", { groupname: "${name}", policies: ["a"] }, { createBeforeDestroy: true });`;
-  declare(group("Ops"));
+test("a manifest cannot adopt an object that the same apply would delete", async () => {
+  const { project, declare } = await projectOn("kubernetes");
+  declare('p.resource("kubernetes_namespace_v1", "n", { metadata: { name: "shop" } });');
   await project.apply();
-  declare(group("ops"));
+  const manifest = '{ manifest: { apiVersion: "v1", kind: "Namespace", metadata: { name: "shop" } } }';
+  declare(`p.resource("kubernetes_manifest", "n", ${manifest}, { adopt: "apiVersion=v1,kind=Namespace,name=shop" });`);
+  expect((await project.run("apply", "--yes")).stderr).toContain("kubernetes_manifest.n adopts the same object");
+  expect(await kubernetes().api("GET", "/api/v1/namespaces/shop")).toMatchObject({ status: { phase: "Active" } });
+});
+
+const policy = (address: string, name: string, options = "{ createBeforeDestroy: true }") =>
+  `p.resource("vault_policy", "${address}", { name: "${name}", policy: "# of ${address}" }, ${options});`;
+
+async function policies(...names: string[]): Promise<(string | undefined)[]> {
+  const read = names.map((name) => vault().api<{ data: { policy: string } }>("GET", `sys/policies/acl/${name}`));
+  return (await Promise.all(read)).map((reply) => reply?.data.policy);
+}
+
+test("a policy whose name changes only in case is not deleted after it has been written again", async () => {
+  const { project, declare } = await projectOn("vault");
+  declare(policy("a", "Ops"));
+  await project.apply();
+  declare(policy("a", "ops"));
   expect((await project.apply("--allow-replace")).stderr).not.toContain("deleting");
-  expect(await vault().api("GET", "auth/ldap/groups/ops")).toMatchObject({ data: { policies: ["a"] } });
+  expect(await policies("ops")).toEqual(["# of a"]);
   await checkQuiet(project);
+});
+
+test.each(["1", "10"])("names that shift along a list keep their objects, %s at a time", async (parallelism) => {
+  const { project, declare } = await projectOn("vault");
+  const names = ["x", "y", "z"].map((name) => name + parallelism);
+  for (const listed of [names, names.slice(1)]) {
+    declare(...listed.map((name, index) => policy(`p${index}`, name)));
+    const { stderr } = await project.apply("--allow-replace", "--parallelism", parallelism);
+    expect(stderr).not.toContain("overlapped");
+  }
+  expect(await policies(...names)).toEqual([undefined, "# of p0", "# of p1"]);
+  await checkQuiet(project);
+});
+
+test("a swap of two names that is applied in two steps deletes neither", async () => {
+  const { project, declare } = await projectOn("vault");
+  declare(policy("a", "left", "{}"), policy("b", "right", "{}"));
+  await project.apply();
+  declare(policy("a", "right", "{}"), policy("b", "left", "{}"));
+  await project.apply("--allow-replace", "--target", "vault_policy.a");
+  expect((await project.apply("--allow-replace")).stderr).toContain("vault_policy.a manages it now");
+  expect(await policies("left", "right")).toEqual(["# of b", "# of a"]);
+  await checkQuiet(project);
+});
+
+test("going back to a name whose delete failed keeps the object of that name", async () => {
+  const { project, declare } = await projectOn("vault");
+  const rules = `path "*" { capabilities = ["create", "read", "update", "sudo"] }`;
+  await vault().api("PUT", "sys/policies/acl/no-deletes", { policy: rules });
+  const made = await vault().api<{ auth: { client_token: string } }>("POST", "auth/token/create", {
+    policies: ["no-deletes"],
+  });
+  declare(policy("a", "before"));
+  await project.apply();
+  declare(policy("a", "after"));
+  const limited = project.withEnv({ VAULT_TOKEN: made?.auth.client_token ?? "" });
+  expect((await limited.run("apply", "--yes", "--allow-replace")).stdout).toContain("Failed: 1 replaced");
+  declare(policy("a", "before"));
+  expect((await project.apply("--allow-replace")).stdout).toContain("1 replaced, 1 forgotten");
+  expect(await policies("before", "after")).toEqual(["# of a", undefined]);
+  await checkQuiet(project);
+});
+
+test.each([false, true])("LDAP groups end as declared when case_sensitive_names is %s", async (isSensitive) => {
+  const { project, declare } = await projectOn("vault");
+  const backend = `ldap-${isSensitive}`;
+  await vault().api("POST", `sys/auth/${backend}`, { type: "ldap" });
+  await vault().api("POST", `auth/${backend}/config`, { url: "ldap://127.0.0.1:9", case_sensitive_names: isSensitive });
+  for (const groupname of ["Ops", "ops"]) {
+    const args = JSON.stringify({ backend, groupname, policies: ["a"] });
+    declare(`p.resource("vault_ldap_auth_backend_group", "g", ${args}, { createBeforeDestroy: true });`);
+    const { stderr } = await project.apply("--allow-replace");
+    // Nothing tells beforehand that the two are one. So the new one is read again, and made again.
+    expect(stderr.includes("The two may have overlapped")).toBe(groupname === "ops" && !isSensitive);
+  }
+  expect(await vault().api("GET", `auth/${backend}/groups?list=true`)).toMatchObject({ data: { keys: ["ops"] } });
+  await checkQuiet(project);
+});
+
+test("a rename needs consent also under another alias for the same server", async () => {
+  const { project, declare } = await projectOn("vault");
+  declare(policy("a", "aliased", "{}"));
+  await project.apply();
+  const second = `s.provider("hashicorp/vault", { version: "${VERSIONS.vault}", alias: "two" })`;
+  declare(policy("b", "aliased", "{}").replace(/^p/, second));
+  expect((await project.run("apply", "--yes")).stderr).toContain("made again as vault_policy.b");
+  expect(await policies("aliased")).toEqual(["# of a"]);
 });

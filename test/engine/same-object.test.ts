@@ -130,3 +130,20 @@ test("a resource that shares its id with another, but manages its own part, is r
   await run(owners(["red"]));
   expect([...held]).toEqual(["net-1", "red"]);
 });
+
+test("deleting an object needs consent when a resource of another type adopts its id", async () => {
+  const deleted: string[] = [];
+  const definition = {
+    fields: { name: { type: "string", required: true }, id: { type: "string", computed: true } },
+    create: async ({ name }: { name: string }) => ({ id: name }),
+    import: async (id: string) => ({ id, name: id }),
+    update: async () => ({}),
+    delete: async ({ name }: { name: string }) => void deleted.push(name),
+  } as const;
+  const cloud = defineProvider({ source: "test/twins", resources: { older: definition, newer: definition } });
+  const { run } = folder();
+  await run((_, s) => void s.provider(cloud).resource("older", "a", { name: "kept" }));
+  const adopting = run((_, s) => void s.provider(cloud).resource("newer", "a", { name: "kept" }, { adopt: "kept" }));
+  await expect(adopting).rejects.toThrow("state forget older.a");
+  expect(deleted).toEqual([]);
+});

@@ -25,12 +25,14 @@ import { declaredRecord } from "../resource/declared-record.ts";
 import { exposePlanned, planResource } from "../resource/plan.ts";
 import { provisionCreated } from "../resource/provision.ts";
 import { readRecord, refreshRecord } from "../resource/reads.ts";
+import { nameClaimed, nameHeldBy } from "../resource/same-object.ts";
 import { readSource } from "../resource/sources.ts";
 import type { DeleteStep, ResourceStep } from "../resource/steps.ts";
 import { Writes, type Written } from "../resource/writes.ts";
 import type { Action } from "../run/model.ts";
 import { Interrupted } from "../run/run.ts";
 import { excessOver, fulfils, gateFor } from "./approval.ts";
+import { Holders } from "./holders.ts";
 import type { TaskMakers } from "./order.ts";
 import type { Task } from "./schedule.ts";
 
@@ -54,8 +56,10 @@ export class Executor implements TaskMakers {
   readonly postponed: string[] = [];
   /** Those of the postponed whose objects had changed since the plan. */
   readonly drifted: string[] = [];
-  /** The objects that were deleted because they are no longer declared. */
+  /** The objects that were deleted because they are no longer declared, or after their successors were made. */
   readonly deleted: ResourceRecord[] = [];
+  /** The addresses whose deletions only dropped a record, since another holds the object. */
+  readonly forgotten: string[] = [];
   /** The rivals of the resources that were updated. Such an update overwrites what they had written. */
   readonly undoneRivals = new Set<string>();
   /** Deleted for a replacement, and not made again yet. */
@@ -74,6 +78,7 @@ export class Executor implements TaskMakers {
   /** What waits or is left out may still stand on an old object. A later round or run deletes that. */
   readonly #neededLater: (address: string) => unknown;
   readonly #writes: Writes;
+  readonly #holders: Holders;
   /** The read-backs that wait for a lagging cloud, while the run goes on. */
   readonly #lagging: Promise<boolean>[] = [];
 
@@ -86,6 +91,7 @@ export class Executor implements TaskMakers {
     const inPlay = [...steps.map((step) => step.declaration), ...deletions.steps.map((step) => step.stored)];
     this.#neededLater = usersLeftOut(planner.state, inPlay);
     this.#writes = new Writes(planner.run, journal, gateFor(round.plan), convergence);
+    this.#holders = new Holders(round, this.#writes);
     this.#anchored = indexBy(
       steps,
       (step) => new Set(step.replacement ? anchorsOf(step, (address) => planner.stepAt(address)) : []),
@@ -112,15 +118,21 @@ export class Executor implements TaskMakers {
     return this.#task(declaration, false, async () => {
       const deposed = this.#deposed.get(declaration.address);
       if (replacement?.order === "delete-first") await this.#run.limit(() => this.#deleteOld(step));
-      else if (deposed && !this.#neededLater(declaration.address))
-        await this.#run.limit(() => this.#writes.delete(resourceType, deposed));
+      else if (deposed && !this.#neededLater(declaration.address)) {
+        if (await this.#run.limit(() => this.#holders.deleteUnlessHeld(resourceType, deposed)))
+          this.deleted.push(deposed);
+      }
     });
   }
 
   deleteLeftOver({ resourceType, stored, refreshed }: DeleteStep): Task {
     return this.#task(stored.address, true, async () => {
       const { dependencies } = this.journal.state.resources.get(objectKey(stored)) ?? stored;
-      if (refreshed) await this.#run.limit(() => this.#writes.delete(resourceType, { ...refreshed, dependencies }));
+      const record = refreshed && { ...refreshed, dependencies };
+      if (record && !(await this.#run.limit(() => this.#holders.deleteUnlessHeld(resourceType, record)))) {
+        this.forgotten.push(stored.address);
+        return;
+      }
       if (refreshed) this.deleted.push(refreshed);
       this.applied.push({ address: stored.address, action: "delete" });
     });
@@ -205,9 +217,10 @@ export class Executor implements TaskMakers {
     const updates = step.action === "update" && refreshed;
     const outlives = createsFirst && refreshed !== undefined;
     if (outlives && !updates) await this.#readReplaced(approved, refreshed);
-    const written = await (updates
-      ? this.#writes.update(step, refreshed)
-      : this.#writes.create(step, this.#lastReads.get(approved) ?? refreshed ?? approved.refreshed, outlives));
+    const former = this.#lastReads.get(approved) ?? refreshed ?? approved.refreshed;
+    const written = await this.#holders.write(step, () =>
+      updates ? this.#writes.update(step, refreshed) : this.#writes.create(step, former, outlives),
+    );
     for (const each of dependenciesCovering(address)) this.#touched.add(each);
     this.missing.delete(address);
     for (const { changedBy } of updates ? updates.receipts : []) if (changedBy) this.undoneRivals.add(changedBy);
@@ -316,13 +329,18 @@ export class Executor implements TaskMakers {
   }
 
   /** Deletes the old object of a replacement, after those that are anchored in it and had been left undecided. */
-  #deleteOld(approved: ResourceStep, { resourceType, refreshed }: ResourceStep = approved): Promise<void> {
+  #deleteOld(approved: ResourceStep, step: ResourceStep = approved): Promise<void> {
+    const { resourceType, refreshed } = step;
     const deleteOld = async () => {
       for (const child of this.#anchored.get(approved) ?? []) await this.#deleteOld(child);
       if (!refreshed) return;
       await this.#readReplaced(approved, refreshed);
-      await this.#writes.delete(resourceType, refreshed);
-      this.missing.add(refreshed.address);
+      // One that is made again under its name has to go first, whoever else holds it.
+      const name = nameClaimed(resourceType.type, step.args.config);
+      const keepsName = name !== undefined && name === nameHeldBy(refreshed);
+      if (keepsName) await this.#writes.delete(resourceType, refreshed);
+      if (keepsName || (await this.#holders.deleteUnlessHeld(resourceType, refreshed)))
+        this.missing.add(refreshed.address);
     };
     const deletion = this.#oldDeletions.get(approved) ?? deleteOld();
     this.#oldDeletions.set(approved, deletion);

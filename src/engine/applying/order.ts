@@ -1,11 +1,11 @@
-import { kindOfObject } from "../../knowledge/conventions/other-names.ts";
+import { inUsualForm } from "../../knowledge/conventions/other-names.ts";
 import type { Declaration } from "../../program/declarations.ts";
 import { needsOf } from "../../program/needs.ts";
 import type { ResourceRecord } from "../../state/model.ts";
 import { dependenciesCovering, followingMoves, isScope, membersAmong } from "../../values/dependencies.ts";
 import { indexBy } from "../../values/graph.ts";
 import type { Round } from "../planning/round.ts";
-import { nameClaimed } from "../resource/same-object.ts";
+import { nameClaimed, nameHeldBy } from "../resource/same-object.ts";
 import { type DeleteStep, makesNewObject, type ResourceStep } from "../resource/steps.ts";
 import type { Task } from "./schedule.ts";
 
@@ -148,18 +148,18 @@ function orderRemovals(
 
 /** Creates wait for the deletes of their type. One gate for each type keeps the number of edges linear. */
 function freeNames({ steps }: Round, removals: readonly Removal[], applications: ReadonlyMap<string, Task>): Task[] {
-  const creates = indexBy(removals.length > 0 ? steps.filter(makesNewObject) : [], ({ resourceType }) => [
-    kindOfObject(resourceType.type),
+  const creates = indexBy(removals.length > 0 ? steps.filter(makesNewObject) : [], ({ resourceType, args }) => [
+    inUsualForm(resourceType.type, args.config).type,
   ]);
-  const holders = indexBy(removals, ({ record, when }) =>
-    when === "last" ? [] : [nameClaimed(record.type, record.config ?? record.attributes)],
-  );
+  const holders = indexBy(removals, ({ record, when }) => (when === "last" ? [] : [nameHeldBy(record)]));
   for (const { declaration, args } of [...creates.values()].flat()) {
     const name = nameClaimed(declaration.type, args.config);
     for (const { task } of (name && holders.get(name)) || [])
       follow(applications.get(declaration.address), task, STRENGTH.sameName);
   }
-  const byType = indexBy(removals, ({ record, when }) => (when === "last" ? [] : [kindOfObject(record.type)]));
+  const byType = indexBy(removals, ({ record, when }) =>
+    when === "last" ? [] : [inUsualForm(record.type, record.attributes).type],
+  );
   return [...byType].map(([type, ofType]) => {
     const gate: Task = { run: async () => true, after: [] };
     for (const { task } of ofType) follow(gate, task, STRENGTH.sameType, true);

@@ -10,6 +10,7 @@ import {
 import { ProviderCrash, ProviderError } from "../../providers/provider.ts";
 import type { ResourceRecord, State } from "../../state/model.ts";
 import { dependenciesCovering } from "../../values/dependencies.ts";
+import { indexBy } from "../../values/graph.ts";
 import { isAbsent, looseEqual } from "../../values/loose-equality.ts";
 import { isWithin, valueAt } from "../../values/path.ts";
 import { blockType } from "../../values/schema.ts";
@@ -22,6 +23,7 @@ import { updatePlanner } from "../resource/live-resource.ts";
 import { readRecord } from "../resource/reads.ts";
 import { isKnownGone } from "../resource/records.ts";
 import { Relations } from "../resource/relations.ts";
+import { haveSimilarIds } from "../resource/same-object.ts";
 import type { ResourceStep } from "../resource/steps.ts";
 import { Interrupted, type Run } from "../run/run.ts";
 import type { Executor } from "./executor.ts";
@@ -34,6 +36,8 @@ export interface Tracked extends Pick<ResourceStep, "declaration" | "resourceTyp
 export interface Rechecked extends Judged {
   /** This round took away its rival, or a value that it shared with another resource, so it has to be planned again. */
   readonly needsMending: boolean;
+  /** It has gone with an object that the round deleted under nearly the same id, so the read is not just stale. */
+  readonly wasDeleted: boolean;
 }
 
 /** What the round did. */
@@ -43,14 +47,22 @@ interface Reread {
   readonly record: ResourceRecord;
   /** It differs from the program, and no rival accounts for that. */
   readonly hasDrifted?: boolean;
+  readonly isMissing?: boolean;
 }
 
 const DRIFTED = "It changed during this apply, after it was last read. The next plan shows how.";
+
+function undoneBy({ address, deposed }: ResourceRecord, isMissing: boolean): string {
+  const deleted = deposed ? `the old object of ${address}` : address;
+  return `It ${isMissing ? "is not found" : "has changed"} since ${deleted} was deleted. The two may have overlapped.`;
+}
 
 /** The check at the end of a round, which finds the resources that undo each other. It repairs nothing. */
 export class Recheck {
   readonly #writers: Relations;
   readonly #deleted: Relations;
+  /** By address: the old objects that were deleted after their new ones were made. The two may have overlapped. */
+  readonly #outlived: ReadonlyMap<string, readonly ResourceRecord[]>;
   #everything?: Relations;
   /** Under each dependency that covers a written resource. */
   readonly #typesWritten = new Map<string, Set<string>>();
@@ -66,6 +78,7 @@ export class Recheck {
       .flatMap(([address]) => state.resources.get(address) ?? []);
     this.#writers = new Relations(inOrder);
     this.#deleted = new Relations(effects.deleted);
+    this.#outlived = indexBy(effects.deleted, ({ address, deposed }) => (deposed ? [address] : []));
     for (const { address, type } of inOrder) {
       for (const each of dependenciesCovering(address))
         this.#typesWritten.set(each, (this.#typesWritten.get(each) ?? new Set<string>()).add(type));
@@ -76,10 +89,16 @@ export class Recheck {
   async visit(tracked: Tracked): Promise<Rechecked | undefined> {
     const { live: resource, record: stored } = tracked;
     const start = this.#withoutOvertaken(stored);
-    const mayBeUndone = this.effects.undoneRivals.has(stored.address) || this.#deleted.tiedTo(stored).length > 0;
-    const { record: reread, hasDrifted = false } = await this.#readAgain({ ...tracked, record: start }, mayBeUndone);
-    if (hasDrifted && !mayBeUndone)
-      this.run.emit({ event: "warning", problem: { address: stored.address, message: DRIFTED } });
+    const deleted = [...(this.#outlived.get(stored.address) ?? []), ...this.#deleted.tiedTo(stored)];
+    const mayBeUndone = this.effects.undoneRivals.has(stored.address) || deleted.length > 0;
+    const found = await this.#readAgain({ ...tracked, record: start }, mayBeUndone);
+    const { record: reread, hasDrifted = false, isMissing = false } = found;
+    const twin = isMissing ? deleted.find((each) => haveSimilarIds(each, stored)) : undefined;
+    const culprit = twin ?? deleted[0];
+    if (hasDrifted && (culprit || !mayBeUndone)) {
+      const message = culprit ? undoneBy(culprit, isMissing) : DRIFTED;
+      this.run.emit({ event: "warning", problem: { address: stored.address, message } });
+    }
     const read = this.#withRivalsNamed(tracked, reread);
     const receipts = withoutEndedFights(this.state, read);
     const hasEndedFight = receipts.length < read.receipts.length;
@@ -88,7 +107,7 @@ export class Recheck {
     if (record === stored && !needsMending) return undefined;
     const observation = { resource, observed: record.attributes, knowledge: this.knowledge };
     const shown = record.owed ? record.receipts.filter(({ kind }) => kind === "gone") : record.receipts;
-    return { record, differences: describeReceipts(observation, shown), needsMending };
+    return { record, differences: describeReceipts(observation, shown), needsMending, wasDeleted: twin !== undefined };
   }
 
   /** A floating name whose target was written without it has to be planned again. */
@@ -127,7 +146,7 @@ export class Recheck {
     if (!read) {
       if (isKnownGone(record)) return { record };
       const changedBy = rivalAt(goneReceipt(live));
-      if (changedBy === undefined) return { record, hasDrifted: true };
+      if (changedBy === undefined) return { record, hasDrifted: true, isMissing: true };
       return { record: { ...record, receipts: [...record.receipts, goneReceipt(live, changedBy)] } };
     }
     if (!isKnownGone(record) && looseEqual(blockType(live.block), read.attributes, record.attributes))

@@ -14,16 +14,20 @@ import { Interrupted } from "../run/run.ts";
 import { learnedEntries } from "./bookkeeping.ts";
 import { Executor } from "./executor.ts";
 import { orderTasks } from "./order.ts";
-import { Recheck } from "./recheck.ts";
+import { Recheck, type Rechecked } from "./recheck.ts";
 import { runTasks } from "./schedule.ts";
 
 export interface RoundResult extends Pick<ApplyResult, "applied" | "problems" | "differences"> {
+  /** As in `Executor`. */
+  readonly forgotten: readonly string[];
   /** Something waited or was postponed. */
   readonly needsAnother: boolean;
   /** The resources that were postponed because their objects had changed since the plan. */
   readonly drifted: readonly string[];
   /** The resources that have to be planned again, after what this round did to their rivals. */
   readonly toMend: readonly string[];
+  /** Those of them whose objects this round has deleted, under another record. */
+  readonly toRemake: readonly string[];
   /** The outputs that were worked out, or that have had a warning. */
   readonly accountedFor?: ReadonlySet<string>;
 }
@@ -42,7 +46,7 @@ export async function applyRound(round: Round, journal: StateWriter, readBackTim
     if (!(error instanceof Interrupted)) problems.push(...run.problemsOf(error));
   };
   await executor.flush().catch(noteFailure);
-  const toMend = await recheckRound(round, executor, journal).catch(noteFailure);
+  const undone = (await recheckRound(round, executor, journal).catch(noteFailure)) ?? [];
   await settleMissed(round, executor, journal).catch(noteFailure);
   const accountedFor = await saveOutputs(round, executor, journal).catch(noteFailure);
   const stateOnly = plan.changes
@@ -58,8 +62,10 @@ export async function applyRound(round: Round, journal: StateWriter, readBackTim
     differences: steps.flatMap(({ declaration: { address }, differences }) =>
       run.differencesAt(address, executor.differences.get(address) ?? differences),
     ),
+    forgotten: executor.forgotten,
     drifted: executor.drifted,
-    toMend: toMend ?? [],
+    toMend: undone.map(({ record }) => record.address),
+    toRemake: undone.flatMap(({ record, wasDeleted }) => (wasDeleted ? record.address : [])),
     accountedFor,
     needsAnother: plan.waiting.length + executor.postponed.length > 0,
   };
@@ -80,9 +86,9 @@ function settleMissed(round: Round, executor: Executor, journal: StateWriter): P
   return recordAll(journal, entries);
 }
 
-/** Resolves to the addresses of the resources to mend. */
-async function recheckRound({ planner, plan }: Round, executor: Executor, journal: StateWriter): Promise<string[]> {
-  if (executor.applied.length === 0 && !plan.forgets?.length) return [];
+/** Resolves to the resources to mend. */
+async function recheckRound({ planner, plan }: Round, executor: Executor, journal: StateWriter): Promise<Rechecked[]> {
+  if (executor.applied.length + executor.forgotten.length === 0 && !plan.forgets?.length) return [];
   const recheck = new Recheck(planner.run, planner.knowledge, journal.state, executor);
   const visits = [...executor.inPlace].flatMap(([address, { declaration, resourceType, live }]) => {
     const record = journal.state.resources.get(address);
@@ -98,7 +104,7 @@ async function recheckRound({ planner, plan }: Round, executor: Executor, journa
     journal,
     changed.map(({ record }) => ({ op: "put", record })),
   );
-  return changed.filter(({ needsMending }) => needsMending).map(({ record }) => record.address);
+  return changed.filter(({ needsMending }) => needsMending);
 }
 
 /** An output that rests on a change which was not made keeps its stored value. */

@@ -53,6 +53,7 @@ class Rounds {
   #differences: ApplyResult["differences"] = [];
   /** As in `RoundResult`. Undefined until a round is applied. */
   #accountedFor?: ReadonlySet<string>;
+  #toRemake: readonly string[] = [];
   #isDeclined = false;
   /** `--replace` and `--retry` are spent on a resource once it has been written. */
   readonly #written = new Set<string>();
@@ -71,7 +72,8 @@ class Rounds {
     try {
       for (let number = 1, more = true; more; number += 1) {
         if (number > MAX_ROUNDS) throw new StillpointError(`There is still work to do after ${MAX_ROUNDS} rounds.`);
-        more = await withPlanner(context, journal, { ...options, spent: this.#written }, async (planner) => {
+        const sinceStart = { spent: this.#written, toRemake: this.#toRemake };
+        more = await withPlanner(context, journal, { ...options, ...sinceStart }, async (planner) => {
           if (number === 1) await checkTranslation(planner);
           return this.#round(planner, number);
         });
@@ -139,9 +141,10 @@ class Rounds {
     for (const problem of this.context.program.warnings.slice(warned)) this.context.emit({ event: "warning", problem });
     this.context.program.isApplying = false;
     this.#applied = [...this.#applied, ...applied];
-    this.#forgotten = [...this.#forgotten, ...forgets.map(({ address }) => address)];
+    this.#forgotten = [...this.#forgotten, ...forgets.map(({ address }) => address), ...result.forgotten];
     this.#problems = problems;
     this.#differences = differences;
+    this.#toRemake = result.toRemake;
     for (const { address } of applied) this.#written.add(address);
     if (problems.length > 0 || this.context.signal?.aborted) return false;
     if (toMend.length > 0 && !this.verify) return true;

@@ -35,7 +35,7 @@ export async function describeStep(planner: Planner, step: ResourceStep): Promis
     follows,
     movedFrom,
     adopts,
-    vanished: (stored && !refreshed) || undefined,
+    vanished: (stored && !refreshed && !planner.options.toRemake?.includes(address)) || undefined,
   };
 }
 

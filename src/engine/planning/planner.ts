@@ -40,6 +40,8 @@ export interface PlannerOptions extends PlanOptions {
   readonly beforeUse?: (planner: Planner, resource: ObjectDeclaration) => Promise<void>;
   /** Resources written in an earlier round, to which `replace` and `retry` no longer apply. */
   readonly spent?: ReadonlySet<string>;
+  /** The resources whose objects the round before has deleted, under another record. */
+  readonly toRemake?: readonly string[];
 }
 
 export interface Ready {
@@ -293,6 +295,7 @@ export class Planner {
   #trustingOwnWrite(prior: Prior): Prior {
     const { upgraded, refreshed } = prior;
     if (refreshed || !upgraded || !this.options.spent?.has(upgraded.address) || isKnownGone(upgraded)) return prior;
+    if (this.options.toRemake?.includes(upgraded.address)) return prior;
     const message = "This apply wrote it, and now does not find it. If it stays missing, the next plan creates it.";
     this.warnings.push({ address: upgraded.address, message });
     return { ...prior, refreshed: extended(upgraded, { owed: undefined }) };

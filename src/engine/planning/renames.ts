@@ -1,3 +1,4 @@
+import { tellingId } from "../../knowledge/conventions/identity.ts";
 import { cloudName, isNameUnknown } from "../../knowledge/conventions/names.ts";
 import { formatAddress, parseAddress } from "../../values/address.ts";
 import { fingerprint } from "../../values/equality.ts";
@@ -5,7 +6,7 @@ import { indexBy } from "../../values/graph.ts";
 import { blockType } from "../../values/schema.ts";
 import { childrenOf, isEmpty, isKnown, type ObjectValue, type Value } from "../../values/value.ts";
 import { withoutWriteOnly } from "../resource/arguments.ts";
-import { nameClaimed } from "../resource/same-object.ts";
+import { nameClaimed, reachSameServer } from "../resource/same-object.ts";
 import type { DeleteStep, ResourceStep } from "../resource/steps.ts";
 import type { ScopeMove } from "../run/model.ts";
 
@@ -33,13 +34,26 @@ export function markRenames(deletions: readonly DeleteStep[], steps: readonly Re
   for (const signature of [sameArguments, sameName]) {
     const keys = ({ resourceType }: DeleteStep | ResourceStep, config: ObjectValue | undefined) => {
       const text = config && signature(config, resourceType);
-      return text ? [`${resourceType.ref.source} ${resourceType.ref.alias} ${text}`] : [];
+      return text ? [`${resourceType.ref.source} ${text}`] : [];
     };
     const index = indexBy(creates, (step) => keys(step, withoutWriteOnly(step.live.block, step.args.config)));
     for (const deletion of leaving) {
       for (const key of keys(deletion, deletion.refreshed?.config ?? deletion.refreshed?.attributes))
-        pair(deletion, index.get(key));
+        pair(deletion, onItsServer(deletion, index.get(key)));
     }
+  }
+  // Two types that are not known to be one kind of object may still be.
+  const idOf = ({ resourceType: { ref }, refreshed }: DeleteStep | ResourceStep) => {
+    const id = refreshed && tellingId(ref.source, refreshed.attributes);
+    return id ? [`${ref.source} ${id}`] : [];
+  };
+  const adopters = indexBy(steps, (step) => (step.adopts ? idOf(step) : []));
+  for (const deletion of leaving) {
+    const alike = idOf(deletion).flatMap((id) => adopters.get(id) ?? []);
+    pair(
+      deletion,
+      onItsServer(deletion, alike).filter(({ declaration }) => declaration.type !== deletion.stored.type),
+    );
   }
   // What refers to a renamed resource has unknown arguments, so only the rest can be compared.
   const partlyKnown = indexBy(
@@ -57,6 +71,10 @@ export function markRenames(deletions: readonly DeleteStep[], steps: readonly Re
     for (const deletion of group.filter(({ needsMovedBlock }) => needsMovedBlock || group.length > 1))
       deletion.scopeMove = scopeMoveOf(deletion);
   }
+}
+
+function onItsServer({ resourceType }: DeleteStep, steps: readonly ResourceStep[] = []): ResourceStep[] {
+  return steps.filter((step) => reachSameServer(resourceType.ref, step.resourceType.ref));
 }
 
 function unscoped(address: string): string {

@@ -89,9 +89,13 @@ export function destructionProblems(
     const adopter = adopters
       .get(objectGroup(refreshed))
       ?.find((step) => step.refreshed && compareObjects(refreshed, step.refreshed) !== "different")?.declaration;
+    const move =
+      adopter?.args.kind === "computed"
+        ? `Use a "moved" block from ${stored.address}`
+        : `Give that movedFrom: ${JSON.stringify(stored.address)}`;
     const remedy =
       adopter?.type === stored.type
-        ? `Give that movedFrom: ${JSON.stringify(stored.address)} instead.`
+        ? `${move} instead.`
         : `Run \`stillpoint state forget ${shellWord(stored.address)}\` first.`;
     const complaints = [
       isProtected(planner, stored) &&

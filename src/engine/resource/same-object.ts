@@ -7,19 +7,20 @@ import {
   tellingId,
 } from "../../knowledge/conventions/identity.ts";
 import { cloudName } from "../../knowledge/conventions/names.ts";
-import { kindOfObject, withUsualName } from "../../knowledge/conventions/other-names.ts";
+import { inUsualForm } from "../../knowledge/conventions/other-names.ts";
 import type { ResourceRecord } from "../../state/model.ts";
 import { equal } from "../../values/equality.ts";
 import { looseEqual } from "../../values/loose-equality.ts";
 import type { ObjectValue, Value } from "../../values/value.ts";
 import { isEmpty, own } from "../../values/value.ts";
+import { compareServers } from "./settings.ts";
 
 /** A record, or an object that was found for one. */
 export type Identified = Pick<ResourceRecord, "type" | "provider" | "attributes" | "identity">;
 
 /**
  * `unsure`: the ids agree, but nothing else says that one object is meant, and some values differ.
- * `elsewhere`: they would be one, but are reached through two provider configurations, perhaps of two accounts.
+ * `elsewhere`: they would be one, but are reached through two provider configurations that may lead to two accounts.
  * Each caller takes those the way that cannot lose an object.
  */
 export type Sameness = "same" | "different" | "unsure" | "elsewhere";
@@ -52,7 +53,7 @@ export function compareObjects(one: Identified, other: Identified): Sameness {
     id,
     allAgree(() => true),
   );
-  return sameness === "different" || a.provider.alias === b.provider.alias ? sameness : "elsewhere";
+  return sameness === "different" || reachSameServer(a.provider, b.provider) ? sameness : "elsewhere";
 }
 
 /** Whether they may be one object that one provider configuration reaches. */
@@ -69,15 +70,36 @@ export function areNamesakes(one: Identified, other: Identified): boolean {
     name !== undefined &&
     name === cloudName(b.attributes) &&
     a.type === b.type &&
-    a.provider.alias === b.provider.alias &&
+    reachSameServer(a.provider, b.provider) &&
     parents.every((each) => looseEqual("dynamic", valueIn(a, each), valueIn(b, each)))
   );
 }
 
 /** Text that is equal for the arguments of two objects that cannot exist side by side. Undefined if they do not tell. */
 export function nameClaimed(type: string, config: ObjectValue): string | undefined {
-  const name = cloudName(withUsualName(type, config));
-  return name && `${kindOfObject(type)} ${name}`;
+  const usual = inUsualForm(type, config);
+  const name = cloudName(usual.attributes);
+  return name && `${usual.type} ${name}`;
+}
+
+/** As `nameClaimed`, for an object that exists. */
+export function nameHeldBy({ type, config, attributes }: ResourceRecord): string | undefined {
+  return nameClaimed(type, config ?? attributes);
+}
+
+/** Whether their ids differ only in case or punctuation. Such ids come from the arguments, and are not the server's choice. */
+export function haveSimilarIds(a: Identified, b: Identified): boolean {
+  const [one, other] = [a, b].map(({ provider, attributes }) =>
+    tellingId(provider.source, attributes)
+      ?.toLowerCase()
+      .replace(/[^\p{L}\p{N}]/gu, ""),
+  );
+  return Boolean(one) && one === other;
+}
+
+/** For two configurations of one provider in one stack. */
+export function reachSameServer(a: Identified["provider"], b: Identified["provider"]): boolean {
+  return a.alias === b.alias || compareServers(a.settings, b.settings) === "same";
 }
 
 /** For two objects of one group, in one parent. */
@@ -99,7 +121,8 @@ export function objectGroup(object: Identified): string {
 }
 
 function asUsual({ type, provider, attributes, identity }: Identified): Identified {
-  return { type: kindOfObject(type), provider, attributes: withUsualName(type, attributes), identity };
+  const usual = inUsualForm(type, attributes);
+  return { type: usual.type, provider, attributes: usual.attributes, identity };
 }
 
 function valueIn({ attributes }: Identified, name: string): Value {

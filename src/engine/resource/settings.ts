@@ -76,7 +76,7 @@ export function changedSettings(was: SettingDigests, is: SettingDigests): { plac
   return { places: changed.filter(isOtherPlace).sort(), others: changed.filter((name) => !isOtherPlace(name)).sort() };
 }
 
-/** Where two stacks' settings lead. It is `unknown` unless both name a server, and neither gives its place as a secret. */
+/** Where two sets of settings lead. It is `unknown` unless both name a server, and neither gives its place as a secret. */
 export function compareServers(a: SettingDigests = {}, b: SettingDigests = {}): "same" | "different" | "unknown" {
   const tells = (digests: SettingDigests) =>
     Object.keys(digests).some(isServer) &&

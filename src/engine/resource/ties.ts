@@ -62,8 +62,9 @@ export function namesOf({ attributes }: ResourceRecord): string[] {
 function sharedTies(record: ResourceRecord): string[] {
   const { type, provider, attributes, config = {} } = record;
   const isNamed = cloudName(attributes) !== undefined;
-  const object =
-    isNamed || tellingId(provider.source, attributes) !== undefined ? [`object ${objectGroup(record)}`] : [];
+  const isIdentified = isNamed || tellingId(provider.source, attributes) !== undefined;
+  // Many services take a name in any case.
+  const object = isIdentified ? [`object ${objectGroup(record).toLowerCase()}`] : [];
   if (isNamed && !isLink(type)) return object;
   const kind = isLink(type) ? "link" : ALIKE;
   const shared = Object.entries(config).filter(

@@ -103,8 +103,8 @@ export function renameAdvice(
   if (rename.isInSpec) return "put its old name back in the spec";
   // Few providers convert between their types, so a move would be refused.
   if (parseAddress(address)?.type !== parseAddress(renamedTo ?? address)?.type) {
-    const adopt = needsMovedBlock ? `add an "import" block for ${renamedTo}` : "give the new one the option adopt";
-    return `run \`stillpoint state forget ${shellWord(address)}\`, and ${adopt} with the object's id`;
+    const means = needsMovedBlock ? 'an "import" block' : "the option adopt";
+    return `have the new one take it over with ${means}, and then run \`stillpoint state forget ${shellWord(address)}\``;
   }
   if (needsMovedBlock && !scopeMove) return `add a "moved" block from ${address} to ${renamedTo}`;
   return scopeMove

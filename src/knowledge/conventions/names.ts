@@ -55,7 +55,9 @@ export function withPlainName(object: ObjectValue): ObjectValue {
 
 /** An imported manifest has its content only under `object`. */
 export function withManifest(object: ObjectValue): ObjectValue {
-  return object.manifest === null && object.object ? { ...object, manifest: object.object } : object;
+  return object.manifest !== undefined && isEmpty(object.manifest) && object.object
+    ? { ...object, manifest: object.object }
+    : object;
 }
 
 /** What tells an object from others of its type where there is no address. A manifest has no `id`. */

@@ -17,6 +17,12 @@ const PREFIXES = new Map([
   ["kubernetes", "KUBE_"],
 ]);
 
+/** The variable for the setting `address`, where it does not follow from the provider's name. */
+const ADDRESS_VARIABLES = new Map([
+  ["consul", "CONSUL_HTTP_ADDR"],
+  ["vault", "VAULT_ADDR"],
+]);
+
 /** Whether a provider's setting says where its objects are: on which server, or in which part of it. */
 export function namesPlace(setting: string): boolean {
   return (SERVER.test(setting) || PART_OF_SERVER.test(setting)) && !ON_THE_WAY.test(setting);
@@ -39,5 +45,6 @@ export function namesLabels(setting: string): boolean {
 /** The environment variable that a provider is likely to read when the setting is left out. */
 export function settingVariable(source: string, setting: string): string {
   const name = source.split("/").at(-1) ?? source;
-  return (PREFIXES.get(name) ?? `${name.toUpperCase()}_`) + setting.toUpperCase();
+  const irregular = setting === "address" ? ADDRESS_VARIABLES.get(name) : undefined;
+  return irregular ?? (PREFIXES.get(name) ?? `${name.toUpperCase()}_`) + setting.toUpperCase();
 }
