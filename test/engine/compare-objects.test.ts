@@ -86,6 +86,18 @@ test.each<[string, Identified, Identified, Sameness]>([
   ["two aliases for one server", through("a", "111111"), through("b", "111111"), "same"],
   ["two aliases for two servers", through("a", "111111"), through("b", "222222"), "elsewhere"],
   [
+    "two sets of members that are added to one parent",
+    of({ id: "g", group_id: "g", policies: ["read"] }),
+    of({ id: "g", group_id: "g", policies: ["admin"] }),
+    "unsure",
+  ],
+  [
+    "two certificates for one name",
+    of({ id: "pki/web/a", name: "web", serial_number: "01" }),
+    of({ id: "pki/web/a", name: "web", serial_number: "02" }),
+    "different",
+  ],
+  [
     "two identities",
     { ...of({ id: "a" }), identity: { version: 0, value: { account: "1" } } },
     { ...of({ id: "a" }), identity: { version: 0, value: { account: "2" } } },

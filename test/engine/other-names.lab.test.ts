@@ -6,16 +6,18 @@ import {
   createProject,
   programOf,
   startKubernetes,
+  startPostgres,
   startVault,
   VERSIONS,
 } from "../support/index.ts";
 import { useServer } from "../support/use-server.ts";
 
 const vault = useServer(startVault);
+const postgresql = useServer(startPostgres);
 const kubernetes = useServer(startKubernetes);
 
-async function projectOn(name: "vault" | "kubernetes") {
-  const project = await createProject({ servers: [{ vault, kubernetes }[name]()] });
+async function projectOn(name: "vault" | "kubernetes" | "postgresql") {
+  const project = await createProject({ servers: [{ vault, kubernetes, postgresql }[name]()] });
   const provider = `const p = s.provider("hashicorp/${name}", { version: "${VERSIONS[name]}" });`;
   const declare = (...lines: string[]) => project.write({ "infra.ts": programOf([provider, ...lines].join("\n")) });
   return { project, declare };
@@ -156,4 +158,45 @@ test("a rename needs consent also under another alias for the same server", asyn
   declare(policy("b", "aliased", "{}").replace(/^p/, second));
   expect((await project.run("apply", "--yes")).stderr).toContain("made again as vault_policy.b");
   expect(await policies("aliased")).toEqual(["# of a"]);
+});
+
+test("a policy that is added to an entity beside others is really taken away", async () => {
+  const { project, declare } = await projectOn("vault");
+  const entity = 'const e = p.resource("vault_identity_entity", "e", { name: "ann", external_policies: true });';
+  const grant = (name: string) =>
+    `p.resource("vault_identity_entity_policies", "${name}", { entity_id: e.id, policies: ["${name}"], exclusive: false });`;
+  for (const names of [["read", "admin"], ["read"]]) {
+    declare(entity, ...names.map(grant));
+    await project.apply();
+  }
+  expect(await vault().api("GET", "identity/entity/name/ann")).toMatchObject({ data: { policies: ["read"] } });
+  await checkQuiet(project);
+});
+
+test("the old certificate of a create-first replacement is revoked, though the new one has its id", async () => {
+  const { project, declare } = await projectOn("vault");
+  await vault().api("POST", "sys/mounts/pki", { type: "pki" });
+  await vault().api("POST", "pki/root/generate/internal", { common_name: "root", key_type: "ec" });
+  await vault().api("POST", "pki/roles/web", { allow_any_name: true, key_type: "ec", ttl: "1h" });
+  const args = '{ backend: "pki", name: "web", common_name: "a.test", revoke: true }';
+  declare(`p.resource("vault_pki_secret_backend_cert", "c", ${args}, { createBeforeDestroy: true });`);
+  await project.apply();
+  await project.apply("--replace", "vault_pki_secret_backend_cert.c");
+  const revoked = await vault().api<{ data: { keys: string[] } }>("GET", "pki/certs/revoked?list=true");
+  expect(revoked?.data.keys).toHaveLength(1);
+});
+
+test("a grant that loses a table with its old object is given again in the same apply", async () => {
+  const { project, declare } = await projectOn("postgresql");
+  await postgresql().query("create role reader; create table t1 (); create table t2 ()");
+  const to = { role: "reader", database: "postgres", schema: "public", object_type: "table", privileges: ["SELECT"] };
+  for (const objects of [["t1"], ["t1", "t2"]]) {
+    declare(
+      `p.resource("postgresql_grant", "g", ${JSON.stringify({ ...to, objects })}, { createBeforeDestroy: true });`,
+    );
+    await project.apply("--allow-replace");
+  }
+  const granted = "select table_name from information_schema.table_privileges where grantee = 'reader' order by 1";
+  expect(await postgresql().query(granted)).toEqual([{ table_name: "t1" }, { table_name: "t2" }]);
+  await checkQuiet(project);
 });

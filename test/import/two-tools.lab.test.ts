@@ -122,8 +122,12 @@ test.each([[["state", "import"]], [["import", "terraform"]], [["import", "terraf
       { attributes, provider: address },
       { attributes, provider: `${address}.old`, deposed: "0a1b2c3d" },
     ];
+    // By this spelling of the host, nothing says that the second provider reaches the same server.
     const main = `
-      provider "postgresql" { alias = "old" }
+      provider "postgresql" {
+        alias = "old"
+        host  = "[::ffff:127.0.0.1]"
+      }
       resource "postgresql_role" "r" { name = "${name}" }`;
     const state = stateOf({ ...stored("postgresql_role", "r", ...instances), provider: undefined });
     const files = { "main.tf": main, "terraform.tfstate": state };

@@ -117,7 +117,10 @@ const PORT = { DB_PORT: "5433" };
 test.each<[string, Reach, Reach, keyof typeof OUTCOMES]>([
   ["a setting and its variable", ['{ host: "one" }'], ["{}", HERE], "held back"],
   ["a setting over its variable", ['{ host: "one" }'], ['{ host: "one", password: "x" }', THERE], "held back"],
-  ["another port", ["{}", HERE], ["{}", { ...HERE, ...PORT }], "deleted"],
+  ["another port", ['{ port: "1" }', HERE], ["{}", { ...HERE, ...PORT }], "deleted"],
+  ["a port that may be the default", ["{}", HERE], ["{}", { ...HERE, ...PORT }], "warned of"],
+  ["another database to connect to", ['{ database: "a" }', HERE], ['{ database: "b" }', HERE], "held back"],
+  ["two spellings of a URL", ['{ url: "https://One:443/" }'], ['{ url: "https://one" }'], "held back"],
   [
     "two names of this machine",
     ['{ url: "https://[::1]:6443/" }'],
@@ -129,7 +132,9 @@ test.each<[string, Reach, Reach, keyof typeof OUTCOMES]>([
   ["a secret host", ['{ host: secret("one") }'], ["{}", THERE], "warned of"],
   ["a URL with a password", ['{ url: "postgres://me:password@one" }'], ['{ url: "postgres://two" }'], "warned of"],
 ])("a server is told by settings and variables, and never by a secret: %s", async (_name, prod, stray, outcome) => {
-  const fields = ["host", "port", "url", "password"].map((name) => `${name}: { type: "string" }`).join(", ");
+  const fields = ["host", "port", "url", "database", "password"]
+    .map((name) => `${name}: { type: "string" }`)
+    .join(", ");
   const program = PROGRAM.replace('host: { type: "string" }', fields)
     .replace("defineProvider, stack", "defineProvider, secret, stack")
     .replace("s.provider(db)", `s.provider(db, { config: s.stackName === "prod" ? ${prod[0]} : ${stray[0]} })`);

@@ -14,7 +14,7 @@ import { indexBy } from "../../values/graph.ts";
 import { isAbsent, looseEqual } from "../../values/loose-equality.ts";
 import { isWithin, valueAt } from "../../values/path.ts";
 import { blockType } from "../../values/schema.ts";
-import { isKnown } from "../../values/value.ts";
+import { isKnown, textsIn } from "../../values/value.ts";
 import type { Judged } from "../resource/context.ts";
 import type { Moved } from "../resource/fights.ts";
 import { ownsPlace, rivalFor, withoutEndedFights } from "../resource/fights.ts";
@@ -48,6 +48,8 @@ interface Reread {
   /** It differs from the program, and no rival accounts for that. */
   readonly hasDrifted?: boolean;
   readonly isMissing?: boolean;
+  /** It holds a text that it did not hold before, which no deletion accounts for. */
+  readonly hasGained?: boolean;
 }
 
 const DRIFTED = "It changed during this apply, after it was last read. The next plan shows how.";
@@ -89,12 +91,14 @@ export class Recheck {
   async visit(tracked: Tracked): Promise<Rechecked | undefined> {
     const { live: resource, record: stored } = tracked;
     const start = this.#withoutOvertaken(stored);
-    const deleted = [...(this.#outlived.get(stored.address) ?? []), ...this.#deleted.tiedTo(stored)];
-    const mayBeUndone = this.effects.undoneRivals.has(stored.address) || deleted.length > 0;
-    const found = await this.#readAgain({ ...tracked, record: start }, mayBeUndone);
+    const deleted = this.#deletedBeside(stored);
+    const hasLostRival = this.effects.undoneRivals.has(stored.address);
+    const found = await this.#readAgain({ ...tracked, record: start }, hasLostRival || deleted.length > 0);
     const { record: reread, hasDrifted = false, isMissing = false } = found;
     const twin = isMissing ? deleted.find((each) => haveSimilarIds(each, stored)) : undefined;
-    const culprit = twin ?? deleted[0];
+    // Mending may mean a second replacement, so an old object is blamed only for values that have been taken away.
+    const culprit = twin ?? deleted.find(({ deposed }) => !deposed || !(isMissing || found.hasGained));
+    const mayBeUndone = hasLostRival || culprit !== undefined;
     if (hasDrifted && (culprit || !mayBeUndone)) {
       const message = culprit ? undoneBy(culprit, isMissing) : DRIFTED;
       this.run.emit({ event: "warning", problem: { address: stored.address, message } });
@@ -108,6 +112,12 @@ export class Recheck {
     const observation = { resource, observed: record.attributes, knowledge: this.knowledge };
     const shown = record.owed ? record.receipts.filter(({ kind }) => kind === "gone") : record.receipts;
     return { record, differences: describeReceipts(observation, shown), needsMending, wasDeleted: twin !== undefined };
+  }
+
+  /** What the round has deleted that may have overlapped with this object. */
+  #deletedBeside(record: ResourceRecord): ResourceRecord[] {
+    const others = this.#deleted.tiedTo(record).filter((each) => !each.deposed || haveSimilarIds(each, record));
+    return [...(this.#outlived.get(record.address) ?? []), ...others];
   }
 
   /** A floating name whose target was written without it has to be planned again. */
@@ -157,10 +167,12 @@ export class Recheck {
     const input = { ...observation, before: record.attributes, receipts: read.receipts, ignoreDrift: live.ignoreDrift };
     const { receipts, drifted } = await judgeMove({ ...input, rivalAt }, updatePlanner(resource, read));
     // Drift is for the next plan to find, and to show as such.
+    const held = new Set(textsIn(record.attributes));
     const isMereDrift = drifted.length > 0 && receipts.every(({ changedBy }) => changedBy === undefined);
     return {
       record: isMereDrift ? { ...record, receipts: read.receipts } : { ...read, receipts },
       hasDrifted: drifted.length > 0,
+      hasGained: textsIn(read.attributes).some((text) => text !== "" && !held.has(text)),
     };
   }
 

@@ -3,12 +3,14 @@ import { inputsOf } from "../../program/needs.ts";
 import { type Intent, objectKey, type ResourceRecord } from "../../state/model.ts";
 import { dependenciesCovering, dependencyEdges } from "../../values/dependencies.ts";
 import { indexBy, reachable } from "../../values/graph.ts";
+import type { Problem } from "../../values/problem.ts";
 import { shellWord } from "../../values/shell-word.ts";
 import { addressesOf, recover } from "../resource/prior.ts";
 import { mayYetAppear } from "../resource/reads.ts";
 import { upgradeRecord } from "../resource/records.ts";
 import { refreshOrFindRenamed } from "../resource/recovery/renamed.ts";
 import { compareObjects, objectGroup, type Sameness } from "../resource/same-object.ts";
+import { compareServers } from "../resource/settings.ts";
 import { type DeleteStep, MustWait, type ResourceStep } from "../resource/steps.ts";
 import type { Waiting } from "../run/model.ts";
 import { Interrupted } from "../run/run.ts";
@@ -136,7 +138,12 @@ function sharedSparer({ warnings }: Planner, steps: readonly ResourceStep[]): (s
     // Another tool doomed it, perhaps under a second provider that reaches the object that is in use.
     const isInherited = step.stored.deposed !== undefined && step.stored.config === undefined;
     const owner = sure ?? (isInherited ? ownerIf((sameness) => sameness !== "different") : undefined);
-    if (!owner) return step;
+    if (!owner) {
+      const twin = ownerIf((sameness) => sameness === "elsewhere");
+      if (twin && compareServers(object.provider.settings, twin.resourceType.ref.settings) !== "different")
+        warnings.push(mayBeTwins(step.stored, twin));
+      return step;
+    }
     const sparedBecause = `${owner.declaration.address} ${sure ? "manages" : "has its id, and may manage"} the same object`;
     warnings.push({
       address: objectKey(step.stored),
@@ -144,6 +151,15 @@ function sharedSparer({ warnings }: Planner, steps: readonly ResourceStep[]): (s
       ...(!sure && { detail: "If it is another object, delete it yourself." }),
     });
     return { ...step, refreshed: null, sparedBecause };
+  };
+}
+
+function mayBeTwins(stored: ResourceRecord, { declaration }: ResourceStep): Problem {
+  const address = objectKey(stored);
+  return {
+    address,
+    message: `It would be deleted, and ${declaration.address} has its id, through another provider configuration.`,
+    detail: `If both reach the same server, that is one object. To keep it, run \`stillpoint state forget ${shellWord(address)}\`.`,
   };
 }
 

@@ -36,7 +36,7 @@ export class SharedObjects {
     const flag = `--stack ${run.workspace.stackName}`;
     const leave = `To leave it to that stack, run \`stillpoint state forget ${shellWord(objectKey(object))} ${flag}\``;
     if (rival.isSure && !object.claimed) {
-      const take = `If it is another object, or is this stack's to delete, run \`stillpoint state claim ${flag}\``;
+      const take = `If it is another object, or is this stack's to delete, run \`stillpoint state claim ${flag}\`, which covers all of its objects`;
       return `the stack "${rival.stack}" manages the same object, as ${rival.address}, so it is not deleted. ${leave}. ${take}`;
     }
     warnings.push({

@@ -85,7 +85,9 @@ export async function recover(
   const result = await findInterrupted(intent, resourceType.provider, schemas, facts, held);
   if (result.outcome === "absent") return undefined;
   if (result.outcome === "unknown") {
-    const ways = `If it exists, give the resource the option { adopt: "ID" }. If not, run \`stillpoint state forget ${shellWord(intent.address)} --pending\`.`;
+    const isInHcl = run.program.find(intent.address)?.args.kind === "computed";
+    const adopt = isInHcl ? 'add an "import" block for it' : 'give the resource the option { adopt: "ID" }';
+    const ways = `If it exists, ${adopt}. If not, run \`stillpoint state forget ${shellWord(intent.address)} --pending\`.`;
     throw new MustWait(
       `Its create was interrupted or got no clear answer, and its outcome is unknown. ${result.reason} ${ways}`,
       true,

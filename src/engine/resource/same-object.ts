@@ -4,6 +4,7 @@ import {
   PARENT,
   PART_OWNERS,
   SALTED,
+  SERIALS,
   tellingId,
 } from "../../knowledge/conventions/identity.ts";
 import { cloudName } from "../../knowledge/conventions/names.ts";
@@ -12,7 +13,7 @@ import type { ResourceRecord } from "../../state/model.ts";
 import { equal } from "../../values/equality.ts";
 import { looseEqual } from "../../values/loose-equality.ts";
 import type { ObjectValue, Value } from "../../values/value.ts";
-import { isEmpty, own } from "../../values/value.ts";
+import { isEmpty, isList, own } from "../../values/value.ts";
 import { compareServers } from "./settings.ts";
 
 /** A record, or an object that was found for one. */
@@ -38,7 +39,7 @@ export function compareObjects(one: Identified, other: Identified): Sameness {
   const agree = (name: string) => looseEqual("dynamic", valueIn(a, name), valueIn(b, name));
   const allAgree = (test: (name: string) => boolean) => names.filter(test).every(agree);
 
-  if (!allAgree((name) => PART_OWNERS.includes(name) || GLOBAL_NAMES.includes(name))) return "different";
+  if (!allAgree((name) => [...PART_OWNERS, ...SERIALS, ...GLOBAL_NAMES].includes(name))) return "different";
   const id = tellingId(a.provider.source, a.attributes);
   if (id !== undefined && names.some((name) => GLOBAL_NAMES.includes(name))) return "same";
   if (
@@ -51,7 +52,7 @@ export function compareObjects(one: Identified, other: Identified): Sameness {
     a,
     b,
     id,
-    allAgree(() => true),
+    names.filter((name) => !agree(name)),
   );
   return sameness === "different" || reachSameServer(a.provider, b.provider) ? sameness : "elsewhere";
 }
@@ -103,7 +104,8 @@ export function reachSameServer(a: Identified["provider"], b: Identified["provid
 }
 
 /** For two objects of one group, in one parent. */
-function compareWithin(a: Identified, b: Identified, id: string | undefined, isAlike: boolean): Sameness {
+function compareWithin(a: Identified, b: Identified, id: string | undefined, differing: readonly string[]): Sameness {
+  const isAlike = differing.length === 0;
   if (id === undefined) {
     if (isNamedWithoutId(a.attributes)) return "same";
     return isAlike ? "unsure" : "different";
@@ -111,7 +113,9 @@ function compareWithin(a: Identified, b: Identified, id: string | undefined, isA
   const name = cloudName(a.attributes);
   if (name !== undefined) return name === cloudName(b.attributes) ? "same" : "unsure";
   const isNamedByArgument = Object.entries(a.attributes).some(([key, value]) => key !== "id" && value === id);
-  return isNamedByArgument || isAlike ? "same" : "unsure";
+  // Resources that each add members to one parent all take its id.
+  const listsOtherMembers = differing.some((name) => isList(valueIn(a, name)));
+  return isAlike || (isNamedByArgument && !listsOtherMembers) ? "same" : "unsure";
 }
 
 /** Only records with the same group can be one object, so it serves as an index. */

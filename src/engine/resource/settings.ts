@@ -4,9 +4,11 @@ import type { Digest } from "../../converge/index.ts";
 import { isCredential } from "../../knowledge/conventions/credentials.ts";
 import {
   canonicalServer,
+  defaultPlace,
   namesLabels,
   namesPlace,
   namesServer,
+  separatesObjects,
   settingVariable,
 } from "../../knowledge/conventions/provider-settings.ts";
 import type { ProviderDeclaration } from "../../program/declarations.ts";
@@ -38,9 +40,11 @@ export function settingsOf(
   { env, digest }: { readonly env: Environment; readonly digest: Digest },
 ): Settings {
   const secrets = secretsOf(block, args);
+  const { source } = declaration;
+  const implied = (name: string) => env[settingVariable(source, name)] || defaultPlace(source, name);
   const config = mapRecord(
     block.fields,
-    (_, name) => args.config[name] ?? ((namesPlace(name) && env[settingVariable(declaration.source, name)]) || null),
+    (_, name) => args.config[name] ?? ((namesPlace(name) && implied(name)) || null),
   );
   const leaves = scalarsIn(config).flatMap(({ path, text }) => {
     const names = path.filter((step) => typeof step === "string");
@@ -82,7 +86,10 @@ export function compareServers(a: SettingDigests = {}, b: SettingDigests = {}): 
     Object.keys(digests).some(isServer) &&
     Object.entries(digests).every(([name, digest]) => digest.length === DIGEST_LENGTH || !isPlace(name));
   if (!tells(a) || !tells(b)) return "unknown";
-  return changedSettings(a, b).places.length > 0 ? "different" : "same";
+  const differing = changedSettings(a, b).places.filter((name) => name.split(".").some(separatesObjects));
+  if (differing.length === 0) return "same";
+  // What only one of them gives may be the other's default.
+  return differing.some((name) => Object.hasOwn(a, name) && Object.hasOwn(b, name)) ? "different" : "unknown";
 }
 
 function isPlace(setting: string): boolean {

@@ -32,6 +32,8 @@ import { mayHaveHappened, mayHaveUpdated, unansweredCreate } from "./recovery/un
 import { compareObjects } from "./same-object.ts";
 import type { ResourceStep } from "./steps.ts";
 
+const OVERWROTE = "the new object has taken the place of the old one, so nothing is deleted";
+
 export interface Written extends Checked {
   /** The old object, when it was set aside to be deleted afterwards. */
   readonly deposed?: ResourceRecord;
@@ -90,6 +92,7 @@ export class Writes {
         if (failure) return failed(failure, [{ op: "put", record }]);
         // The create wrote over the old object, so deleting that would delete the new one.
         const overwrote = deposed && compareObjects(deposed, record) === "same";
+        if (overwrote) this.run.emit({ event: "progress", message: `${address}: ${OVERWROTE}` });
         return {
           entries: [{ op: "put", record }, ...(overwrote ? dropDeposed : [])],
           finish: async () =>

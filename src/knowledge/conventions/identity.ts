@@ -13,6 +13,9 @@ export const PARENT = /_(id|arn|name)$|^(region|project|namespace)$/;
 /** Attributes that say whose part of a shared object a resource manages. */
 export const PART_OWNERS = ["field_manager"];
 
+/** Attributes that tell apart the things that a server issues, though their provider may give them all one id. */
+export const SERIALS = ["serial_number", "accessor"];
+
 /** Attributes that differ each time a provider works them out, as it does when it upgrades an old state. */
 export const SALTED = ["bcrypt_hash"];
 

@@ -32,9 +32,20 @@ export function namesServer(setting: string): boolean {
   return SERVER.test(setting) && namesPlace(setting);
 }
 
-/** The text of a setting that names a server, with one spelling for the names of this machine. */
+/** A connection's database does not tell whether two objects are one: those that lie in a database name it themselves. */
+export function separatesObjects(setting: string): boolean {
+  return namesPlace(setting) && setting !== "database";
+}
+
+/** What a provider takes for a place that is left out, so that writing it out changes nothing. */
+export function defaultPlace(source: string, setting: string): string | undefined {
+  return source.endsWith("/postgresql") && setting === "port" ? "5432" : undefined;
+}
+
+/** The text of a setting that names a server, with one spelling for the names of this machine, and for a URL. */
 export function canonicalServer(text: string): string {
-  return text.replace(LOOPBACK, "127.0.0.1");
+  const url = /^https?:/i.test(text) && URL.canParse(text) ? new URL(text).href.replace(/\/+$/, "") : text;
+  return url.replace(LOOPBACK, "127.0.0.1");
 }
 
 /** Whether a setting only decorates objects. Its keys are the user's, so one called `owner` names no place. */
