@@ -137,13 +137,22 @@ function orderRemovals(
 
   const afterTeardown = follower(gates, STRENGTH.teardown, removing("first", "undeclared"));
   const afterDetaching = follower(gates, STRENGTH.prudence, removing("undeclared"), true);
-  for (const { declaration, replacement, action } of steps) {
+  const afterReplaced = follower(gates, STRENGTH.teardown, removing("first"));
+  for (const step of steps) {
+    const { declaration, replacement, action } = step;
     const [task, covering] = [applications.get(declaration.address), dependenciesCovering(declaration.address)];
     // An uncertain replacement may delete it, so that comes after what stands on it.
     if (replacement?.certain === false) afterTeardown(task, covering);
     else if (action === "update") afterDetaching(task, covering);
+    // What is in it moves with it, and a delete under the old name would miss that.
+    if (isRenamedInPlace(step)) afterReplaced(task, covering);
   }
   return gates;
+}
+
+function isRenamedInPlace({ action, refreshed, declaration, live }: ResourceStep): boolean {
+  if (action !== "update" || !refreshed?.config) return false;
+  return nameHeldBy(refreshed) !== nameClaimed(declaration.type, live.config);
 }
 
 /** Creates wait for the deletes of their type. One gate for each type keeps the number of edges linear. */
@@ -152,7 +161,8 @@ function freeNames({ steps }: Round, removals: readonly Removal[], applications:
     inUsualForm(resourceType.type, args.config).type,
   ]);
   const holders = indexBy(removals, ({ record, when }) => (when === "last" ? [] : [nameHeldBy(record)]));
-  for (const { declaration, args } of [...creates.values()].flat()) {
+  const renamed = removals.length > 0 ? steps.filter(isRenamedInPlace) : [];
+  for (const { declaration, args } of [...[...creates.values()].flat(), ...renamed]) {
     const name = nameClaimed(declaration.type, args.config);
     for (const { task } of (name && holders.get(name)) || [])
       follow(applications.get(declaration.address), task, STRENGTH.sameName);
