@@ -23,6 +23,10 @@ const through = (alias: string, host: string): Identified => ({
   ...of({ id: "a", name: "a" }),
   provider: { source: "test/cloud", version: "1", alias, settings: { host } },
 });
+const connectedTo = (database: string, more = {}): Identified => ({
+  ...of({ id: "a", name: "a", ...more }),
+  provider: { source: "test/cloud", version: "1", alias: database, settings: { host: "111111", database } },
+});
 const oldObject = (bucket: string) => typed("aws_s3_bucket_object", { id: "k", bucket, key: "k" });
 
 test.each<[string, Identified, Identified, Sameness]>([
@@ -96,6 +100,13 @@ test.each<[string, Identified, Identified, Sameness]>([
     of({ id: "pki/web/a", name: "web", serial_number: "01" }),
     of({ id: "pki/web/a", name: "web", serial_number: "02" }),
     "different",
+  ],
+  ["connections to two databases", connectedTo("aaaaaa"), connectedTo("bbbbbb"), "elsewhere"],
+  [
+    "connections to two databases, for an object that names its own",
+    connectedTo("aaaaaa", { database: "shop" }),
+    connectedTo("bbbbbb", { database: "shop" }),
+    "same",
   ],
   [
     "two identities",

@@ -119,7 +119,7 @@ test.each<[string, Reach, Reach, keyof typeof OUTCOMES]>([
   ["a setting over its variable", ['{ host: "one" }'], ['{ host: "one", password: "x" }', THERE], "held back"],
   ["another port", ['{ port: "1" }', HERE], ["{}", { ...HERE, ...PORT }], "deleted"],
   ["a port that may be the default", ["{}", HERE], ["{}", { ...HERE, ...PORT }], "warned of"],
-  ["another database to connect to", ['{ database: "a" }', HERE], ['{ database: "b" }', HERE], "held back"],
+  ["another database to connect to", ['{ database: "a" }', HERE], ['{ database: "b" }', HERE], "warned of"],
   ["two spellings of a URL", ['{ url: "https://One:443/" }'], ['{ url: "https://one" }'], "held back"],
   [
     "two names of this machine",

@@ -140,7 +140,10 @@ function sharedSparer({ warnings }: Planner, steps: readonly ResourceStep[]): (s
     const owner = sure ?? (isInherited ? ownerIf((sameness) => sameness !== "different") : undefined);
     if (!owner) {
       const twin = ownerIf((sameness) => sameness === "elsewhere");
-      if (twin && compareServers(object.provider.settings, twin.resourceType.ref.settings) !== "different")
+      if (
+        twin &&
+        compareServers(object.attributes, object.provider.settings, twin.resourceType.ref.settings) !== "different"
+      )
         warnings.push(mayBeTwins(step.stored, twin));
       return step;
     }

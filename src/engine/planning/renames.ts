@@ -6,7 +6,7 @@ import { indexBy } from "../../values/graph.ts";
 import { blockType } from "../../values/schema.ts";
 import { childrenOf, isEmpty, isKnown, type ObjectValue, type Value } from "../../values/value.ts";
 import { withoutWriteOnly } from "../resource/arguments.ts";
-import { nameClaimed, reachSameServer } from "../resource/same-object.ts";
+import { isReachedBy, nameClaimed } from "../resource/same-object.ts";
 import type { DeleteStep, ResourceStep } from "../resource/steps.ts";
 import type { ScopeMove } from "../run/model.ts";
 
@@ -73,8 +73,8 @@ export function markRenames(deletions: readonly DeleteStep[], steps: readonly Re
   }
 }
 
-function onItsServer({ resourceType }: DeleteStep, steps: readonly ResourceStep[] = []): ResourceStep[] {
-  return steps.filter((step) => reachSameServer(resourceType.ref, step.resourceType.ref));
+function onItsServer({ refreshed }: DeleteStep, steps: readonly ResourceStep[] = []): ResourceStep[] {
+  return steps.filter((step) => refreshed && isReachedBy(refreshed, step.resourceType.ref));
 }
 
 function unscoped(address: string): string {

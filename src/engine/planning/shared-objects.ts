@@ -28,7 +28,9 @@ export class SharedObjects {
     const { run, warnings } = this.planner;
     const rivals = (await this.#rivalsOf(object)).flatMap(({ stack, record }) => {
       const isGlobal = GLOBAL_NAMES.some((name) => object.attributes[name] && record.attributes[name]);
-      const server = isGlobal ? "same" : compareServers(object.provider.settings, record.provider.settings);
+      const server = isGlobal
+        ? "same"
+        : compareServers(object.attributes, object.provider.settings, record.provider.settings);
       return server === "different" ? [] : { stack: stack.name, address: record.address, isSure: server === "same" };
     });
     const rival = rivals.find(({ isSure }) => isSure) ?? rivals[0];

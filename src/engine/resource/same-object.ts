@@ -54,7 +54,7 @@ export function compareObjects(one: Identified, other: Identified): Sameness {
     id,
     names.filter((name) => !agree(name)),
   );
-  return sameness === "different" || reachSameServer(a.provider, b.provider) ? sameness : "elsewhere";
+  return sameness === "different" || isReachedBy(a, b.provider) ? sameness : "elsewhere";
 }
 
 /** Whether they may be one object that one provider configuration reaches. */
@@ -71,7 +71,7 @@ export function areNamesakes(one: Identified, other: Identified): boolean {
     name !== undefined &&
     name === cloudName(b.attributes) &&
     a.type === b.type &&
-    reachSameServer(a.provider, b.provider) &&
+    isReachedBy(a, b.provider) &&
     parents.every((each) => looseEqual("dynamic", valueIn(a, each), valueIn(b, each)))
   );
 }
@@ -98,9 +98,9 @@ export function haveSimilarIds(a: Identified, b: Identified): boolean {
   return Boolean(one) && one === other;
 }
 
-/** For two configurations of one provider in one stack. */
-export function reachSameServer(a: Identified["provider"], b: Identified["provider"]): boolean {
-  return a.alias === b.alias || compareServers(a.settings, b.settings) === "same";
+/** Whether another configuration of its provider, in the same stack, surely leads to where the object is. */
+export function isReachedBy({ provider, attributes }: Identified, other: Identified["provider"]): boolean {
+  return provider.alias === other.alias || compareServers(attributes, provider.settings, other.settings) === "same";
 }
 
 /** For two objects of one group, in one parent. */

@@ -3,12 +3,12 @@ import { createHash } from "node:crypto";
 import type { Digest } from "../../converge/index.ts";
 import { isCredential } from "../../knowledge/conventions/credentials.ts";
 import {
+  CONNECTION_DATABASE,
   canonicalServer,
   defaultPlace,
   namesLabels,
   namesPlace,
   namesServer,
-  separatesObjects,
   settingVariable,
 } from "../../knowledge/conventions/provider-settings.ts";
 import type { ProviderDeclaration } from "../../program/declarations.ts";
@@ -20,7 +20,7 @@ import { scalarText } from "../../values/number.ts";
 import type { Path } from "../../values/path.ts";
 import type { Block } from "../../values/schema.ts";
 import { isSecret } from "../../values/secrets.ts";
-import { childrenOf, mapRecord, own, type Value } from "../../values/value.ts";
+import { childrenOf, isEmpty, mapRecord, type ObjectValue, own, type Value } from "../../values/value.ts";
 import { type Arguments, secretsOf } from "./arguments.ts";
 
 const DIGEST_LENGTH = 6;
@@ -80,16 +80,25 @@ export function changedSettings(was: SettingDigests, is: SettingDigests): { plac
   return { places: changed.filter(isOtherPlace).sort(), others: changed.filter((name) => !isOtherPlace(name)).sort() };
 }
 
-/** Where two sets of settings lead. It is `unknown` unless both name a server, and neither gives its place as a secret. */
-export function compareServers(a: SettingDigests = {}, b: SettingDigests = {}): "same" | "different" | "unknown" {
+/**
+ * Whether two sets of settings lead to one place, as far as this object goes.
+ * It is `unknown` unless both name a server, and neither gives its place as a secret.
+ */
+export function compareServers(
+  object: ObjectValue,
+  a: SettingDigests = {},
+  b: SettingDigests = {},
+): "same" | "different" | "unknown" {
   const tells = (digests: SettingDigests) =>
     Object.keys(digests).some(isServer) &&
     Object.entries(digests).every(([name, digest]) => digest.length === DIGEST_LENGTH || !isPlace(name));
   if (!tells(a) || !tells(b)) return "unknown";
-  const differing = changedSettings(a, b).places.filter((name) => name.split(".").some(separatesObjects));
-  if (differing.length === 0) return "same";
+  const differing = changedSettings(a, b).places;
+  const others = differing.filter((name) => name !== CONNECTION_DATABASE);
   // What only one of them gives may be the other's default.
-  return differing.some((name) => Object.hasOwn(a, name) && Object.hasOwn(b, name)) ? "different" : "unknown";
+  if (others.some((name) => Object.hasOwn(a, name) && Object.hasOwn(b, name))) return "different";
+  const namesItsDatabase = !isEmpty(own(object, CONNECTION_DATABASE) ?? null);
+  return (namesItsDatabase ? others : differing).length === 0 ? "same" : "unknown";
 }
 
 function isPlace(setting: string): boolean {

@@ -8,7 +8,7 @@ const CONSTANT_ID = /^(|-|none|id|static|consul)$/;
 export const GLOBAL_NAMES = ["arn", "self_link"];
 
 /** Attributes that name the parent within which an id is unique. */
-export const PARENT = /_(id|arn|name)$|^(region|project|namespace)$/;
+export const PARENT = /_(id|arn|name)$|^(region|project|namespace|database)$/;
 
 /** Attributes that say whose part of a shared object a resource manages. */
 export const PART_OWNERS = ["field_manager"];

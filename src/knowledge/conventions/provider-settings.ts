@@ -32,10 +32,8 @@ export function namesServer(setting: string): boolean {
   return SERVER.test(setting) && namesPlace(setting);
 }
 
-/** A connection's database does not tell whether two objects are one: those that lie in a database name it themselves. */
-export function separatesObjects(setting: string): boolean {
-  return namesPlace(setting) && setting !== "database";
-}
+/** The database to connect to. Some objects lie in it, some name one of their own, and some are the whole server's. */
+export const CONNECTION_DATABASE = "database";
 
 /** What a provider takes for a place that is left out, so that writing it out changes nothing. */
 export function defaultPlace(source: string, setting: string): string | undefined {

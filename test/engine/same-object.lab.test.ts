@@ -1,4 +1,4 @@
-// One object that is declared through two types, under two spellings of its name, or by two addresses in turn.
+// Whether two declarations are one object, judged on real servers: through two types, spellings, addresses or providers.
 import { expect, test } from "vitest";
 import {
   checkConverged,
@@ -199,4 +199,55 @@ test("a grant that loses a table with its old object is given again in the same 
   const granted = "select table_name from information_schema.table_privileges where grantee = 'reader' order by 1";
   expect(await postgresql().query(granted)).toEqual([{ table_name: "t1" }, { table_name: "t2" }]);
   await checkQuiet(project);
+});
+
+test("a grant that is replaced is revoked before its role is renamed", async () => {
+  const { project, declare } = await projectOn("postgresql");
+  await postgresql().query("create table salaries (); create table orders ()");
+  for (const [name, table] of [
+    ["clerk", "salaries"],
+    ["seller", "orders"],
+  ]) {
+    declare(
+      `const role = p.resource("postgresql_role", "r", { name: "${name}" }).name;`,
+      `const on = { database: "postgres", schema: "public", object_type: "table", objects: ["${table}"] };`,
+      'p.resource("postgresql_grant", "g", { ...on, role, privileges: ["SELECT"] });',
+    );
+    await project.apply("--allow-replace");
+  }
+  const granted = "select table_name from information_schema.table_privileges where grantee = 'seller'";
+  expect(await postgresql().query(granted)).toEqual([{ table_name: "orders" }]);
+  await checkQuiet(project);
+});
+
+test("a role is renamed only once the role that has the name is gone", async () => {
+  const { project, declare } = await projectOn("postgresql");
+  const role = (address: string, name: string) => `p.resource("postgresql_role", "${address}", { name: "${name}" })`;
+  const owned = 'p.resource("postgresql_schema", "s", { name: "owned", owner: a.name });';
+  declare(`const a = ${role("a", "first")};`, owned, role("b", "second"));
+  await project.apply();
+  declare(role("b", "first"));
+  await project.apply();
+  const named = "select rolname from pg_roles where rolname in ('first', 'second')";
+  expect(await postgresql().query(named)).toEqual([{ rolname: "first" }]);
+  await checkQuiet(project);
+});
+
+test("foreign servers of one name in two databases are two objects", async () => {
+  const { project, declare } = await projectOn("postgresql");
+  const databases = ["east", "west"];
+  for (const database of databases) {
+    await postgresql().query(`create database ${database}`);
+    await postgresql().query("create foreign data wrapper plain", database);
+  }
+  const provider = (database: string) =>
+    `const ${database} = s.provider("hashicorp/postgresql", { version: "${VERSIONS.postgresql}", alias: "${database}", config: { database: "${database}" } });`;
+  const server = (database: string) =>
+    `${database}.resource("postgresql_server", "${database}", { server_name: "remote", fdw_name: "plain" });`;
+  for (const declared of [databases, ["west"]]) {
+    declare(...databases.map(provider), ...declared.map(server));
+    await project.apply();
+  }
+  const found = databases.map((database) => postgresql().query("select srvname from pg_foreign_server", database));
+  expect(await Promise.all(found)).toEqual([[], [{ srvname: "remote" }]]);
 });
