@@ -157,19 +157,18 @@ function isRenamedInPlace({ action, refreshed, declaration, live }: ResourceStep
 
 /** Creates wait for the deletes of their type. One gate for each type keeps the number of edges linear. */
 function freeNames({ steps }: Round, removals: readonly Removal[], applications: ReadonlyMap<string, Task>): Task[] {
-  const creates = indexBy(removals.length > 0 ? steps.filter(makesNewObject) : [], ({ resourceType, args }) => [
+  if (removals.length === 0) return [];
+  const creates = indexBy(steps.filter(makesNewObject), ({ resourceType, args }) => [
     inUsualForm(resourceType.type, args.config).type,
   ]);
-  const holders = indexBy(removals, ({ record, when }) => (when === "last" ? [] : [nameHeldBy(record)]));
-  const renamed = removals.length > 0 ? steps.filter(isRenamedInPlace) : [];
-  for (const { declaration, args } of [...[...creates.values()].flat(), ...renamed]) {
+  const freeing = removals.filter(({ when }) => when !== "last");
+  const byName = indexBy(freeing, ({ record }) => [nameHeldBy(record)]);
+  for (const { declaration, args } of [...[...creates.values()].flat(), ...steps.filter(isRenamedInPlace)]) {
     const name = nameClaimed(declaration.type, args.config);
-    for (const { task } of (name && holders.get(name)) || [])
+    for (const { task } of (name && byName.get(name)) || [])
       follow(applications.get(declaration.address), task, STRENGTH.sameName);
   }
-  const byType = indexBy(removals, ({ record, when }) =>
-    when === "last" ? [] : [inUsualForm(record.type, record.attributes).type],
-  );
+  const byType = indexBy(freeing, ({ record }) => [inUsualForm(record.type, record.attributes).type]);
   return [...byType].map(([type, ofType]) => {
     const gate: Task = { run: async () => true, after: [] };
     for (const { task } of ofType) follow(gate, task, STRENGTH.sameType, true);

@@ -166,8 +166,8 @@ export class Recheck {
     const observation = { resource, observed: read.attributes, knowledge: this.knowledge };
     const input = { ...observation, before: record.attributes, receipts: read.receipts, ignoreDrift: live.ignoreDrift };
     const { receipts, drifted } = await judgeMove({ ...input, rivalAt }, updatePlanner(resource, read));
-    // Drift is for the next plan to find, and to show as such.
     const held = new Set(textsIn(record.attributes));
+    // Drift is for the next plan to find, and to show as such.
     const isMereDrift = drifted.length > 0 && receipts.every(({ changedBy }) => changedBy === undefined);
     return {
       record: isMereDrift ? { ...record, receipts: read.receipts } : { ...read, receipts },
