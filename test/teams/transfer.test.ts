@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { type TransferRequest, transfer } from "../../src/engine/commands/transfer/transfer.ts";
+import { objectMark } from "../../src/engine/planning/transfers.ts";
 import { listVersions } from "../../src/state/history.ts";
 import type { ResourceRecord } from "../../src/state/model.ts";
 import { removeState } from "../../src/state/remove.ts";
@@ -179,4 +180,14 @@ test("no restore goes back into a move, and a cancel from there does not claim t
   });
   const { isAbandoned, warnings } = await move(from, to, { cancel: true });
   expect([isAbandoned, warnings.map(({ address }) => address).sort()]).toEqual([true, MOVED]);
+});
+
+test.each([
+  ["kubernetes_config_map_v1", "hashicorp/kubernetes", { id: "default/map", metadata: [{ name: "map" }] }],
+  ["vault_kv_secret_v2", "hashicorp/vault", { id: "kv/data/app", mount: "kv", name: "app" }],
+  ["vault_policy", "hashicorp/vault", { id: "Ops", name: "Ops" }],
+])("the stored mark of a moved %s is of its own type and id, whatever its other names", (type, source, attributes) => {
+  const digested: string[] = [];
+  objectMark({ type, provider: { source, version: "1" }, attributes }, (text) => String(digested.push(text)));
+  expect(digested).toEqual([`${source} ${type} ${attributes.id}`]);
 });

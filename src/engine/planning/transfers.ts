@@ -1,10 +1,10 @@
 import type { Digest } from "../../converge/index.ts";
-import { type ObjectId, objectKey, type ResourceRecord, type State } from "../../state/model.ts";
+import { type ObjectId, objectKey, type State } from "../../state/model.ts";
 import type { Problem } from "../../values/problem.ts";
 import { shellWord } from "../../values/shell-word.ts";
 import { own } from "../../values/value.ts";
 import { addressesOf } from "../resource/prior.ts";
-import { objectGroup } from "../resource/same-object.ts";
+import { groupAsDeclared, type Identified } from "../resource/same-object.ts";
 import type { DeleteStep, ResourceStep } from "../resource/steps.ts";
 import type { Planner } from "./planner.ts";
 
@@ -45,8 +45,8 @@ export function transferProblems(
 }
 
 /** An id may be a secret, and notes are not sealed. */
-export function objectMark(record: ResourceRecord, digest: Digest): string {
-  return digest(objectGroup(record)).slice(0, MARK_LENGTH);
+export function objectMark(record: Identified, digest: Digest): string {
+  return digest(groupAsDeclared(record)).slice(0, MARK_LENGTH);
 }
 
 /** Where a plan may reach what another stack now manages. */

@@ -120,7 +120,11 @@ function compareWithin(a: Identified, b: Identified, id: string | undefined, dif
 
 /** Only records with the same group can be one object, so it serves as an index. */
 export function objectGroup(object: Identified): string {
-  const { provider, type, attributes } = asUsual(object);
+  return groupAsDeclared(asUsual(object));
+}
+
+/** The group within its own type and spelling. State holds digests of this, so it must not change as more is known. */
+export function groupAsDeclared({ provider, type, attributes }: Identified): string {
   return `${provider.source} ${type} ${tellingId(provider.source, attributes) ?? cloudName(attributes) ?? ""}`;
 }
 
