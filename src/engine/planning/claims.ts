@@ -1,13 +1,13 @@
 import { indexBy } from "../../values/graph.ts";
 import type { Problem } from "../../values/problem.ts";
-import { mayBeSame, objectGroup } from "../resource/same-object.ts";
+import { ObjectIndex } from "../resource/same-object.ts";
 import type { ResourceStep } from "../resource/steps.ts";
 import type { Run } from "../run/run.ts";
 
 /** With two owners, dropping either declaration would delete the other's object. */
 export function adoptionProblems(run: Run, steps: readonly ResourceStep[]): Problem[] {
   if (!steps.some(({ adopts }) => adopts)) return [];
-  const owners = indexBy(steps, ({ refreshed }) => (refreshed ? [objectGroup(refreshed)] : []));
+  const owners = new ObjectIndex(steps, ({ refreshed }) => refreshed);
   const adopters = steps.filter(({ adopts }) => adopts);
   return adopters.flatMap((adopter) => {
     const other = findOwner(adopter, owners);
@@ -18,11 +18,10 @@ export function adoptionProblems(run: Run, steps: readonly ResourceStep[]): Prob
 }
 
 /** Of two that adopt one object, only the later one is at fault. */
-function findOwner(adopter: ResourceStep, owners: ReadonlyMap<string, ResourceStep[]>): ResourceStep | undefined {
-  const object = adopter.refreshed;
-  const group = (object && owners.get(objectGroup(object))) ?? [];
-  const others = group.filter((step, index) => !step.adopts || index < group.indexOf(adopter));
-  return others.find(({ refreshed }) => object && refreshed && mayBeSame(object, refreshed));
+function findOwner(adopter: ResourceStep, owners: ObjectIndex<ResourceStep>): ResourceStep | undefined {
+  const alike = adopter.refreshed ? owners.matching(adopter.refreshed, "same", "unsure") : [];
+  const own = alike.indexOf(adopter);
+  return alike.find((step, index) => !step.adopts || index < own);
 }
 
 /** Two resources must not both take over one object. */

@@ -2,14 +2,14 @@ import { cloudName } from "../../knowledge/conventions/names.ts";
 import { inputsOf } from "../../program/needs.ts";
 import { type Intent, objectKey, type ResourceRecord } from "../../state/model.ts";
 import { dependenciesCovering, dependencyEdges } from "../../values/dependencies.ts";
-import { indexBy, reachable } from "../../values/graph.ts";
+import { reachable } from "../../values/graph.ts";
 import type { Problem } from "../../values/problem.ts";
 import { shellWord } from "../../values/shell-word.ts";
 import { addressesOf, recover } from "../resource/prior.ts";
 import { mayYetAppear } from "../resource/reads.ts";
 import { upgradeRecord } from "../resource/records.ts";
 import { refreshOrFindRenamed } from "../resource/recovery/renamed.ts";
-import { compareObjects, objectGroup, type Sameness } from "../resource/same-object.ts";
+import { ObjectIndex } from "../resource/same-object.ts";
 import { compareServers } from "../resource/settings.ts";
 import { type DeleteStep, MustWait, type ResourceStep } from "../resource/steps.ts";
 import type { Waiting } from "../run/model.ts";
@@ -128,18 +128,16 @@ function onlyRestored(address: string, { stackName }: Workspace): string {
 /** An object that a declared resource manages too is not deleted. Only the leftover record of it is dropped. */
 function sharedSparer({ warnings }: Planner, steps: readonly ResourceStep[]): (step: DeleteStep) => DeleteStep {
   const staying = steps.filter(({ action, adopts }) => !adopts && (action === "none" || action === "update"));
-  const owners = indexBy(staying, ({ refreshed }) => (refreshed ? [objectGroup(refreshed)] : []));
+  const owners = new ObjectIndex(staying, ({ refreshed }) => refreshed);
   return (step) => {
     const object = step.refreshed;
     if (!object) return step;
-    const ownerIf = (test: (sameness: Sameness) => boolean) =>
-      owners.get(objectGroup(object))?.find(({ refreshed }) => refreshed && test(compareObjects(object, refreshed)));
-    const sure = ownerIf((sameness) => sameness === "same");
+    const [sure] = owners.matching(object, "same");
     // Another tool doomed it, perhaps under a second provider that reaches the object that is in use.
     const isInherited = step.stored.deposed !== undefined && step.stored.config === undefined;
-    const owner = sure ?? (isInherited ? ownerIf((sameness) => sameness !== "different") : undefined);
+    const owner = sure ?? (isInherited ? owners.matching(object, "unsure", "elsewhere")[0] : undefined);
     if (!owner) {
-      const twin = ownerIf((sameness) => sameness === "elsewhere");
+      const [twin] = owners.matching(object, "elsewhere");
       if (
         twin &&
         compareServers(object.attributes, object.provider.settings, twin.resourceType.ref.settings) !== "different"

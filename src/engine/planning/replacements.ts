@@ -3,11 +3,11 @@ import { sourceAt } from "../../program/expression.ts";
 import type { ResourceRecord } from "../../state/model.ts";
 import { objectKey } from "../../state/model.ts";
 import { isScope } from "../../values/dependencies.ts";
-import { indexBy, reachable } from "../../values/graph.ts";
+import { reachable } from "../../values/graph.ts";
 import { parsePath } from "../../values/path.ts";
 import type { Problem } from "../../values/problem.ts";
 import { shellWord } from "../../values/shell-word.ts";
-import { compareObjects, objectGroup } from "../resource/same-object.ts";
+import { ObjectIndex } from "../resource/same-object.ts";
 import type { DeleteStep, ResourceStep } from "../resource/steps.ts";
 import type { Planner } from "./planner.ts";
 
@@ -83,12 +83,10 @@ export function destructionProblems(
       ),
     ];
   });
-  const adopters = indexBy(steps, ({ adopts, refreshed }) => (adopts && refreshed ? [objectGroup(refreshed)] : []));
+  const adopters = new ObjectIndex(steps, ({ adopts, refreshed }) => (adopts ? refreshed : undefined));
   const deleted = deletions.flatMap(({ stored, refreshed }) => {
     if (!refreshed || stored.deposed) return [];
-    const adopter = adopters
-      .get(objectGroup(refreshed))
-      ?.find((step) => step.refreshed && compareObjects(refreshed, step.refreshed) !== "different")?.declaration;
+    const adopter = adopters.matching(refreshed, "same", "unsure", "elsewhere")[0]?.declaration;
     const move =
       adopter?.args.kind === "computed"
         ? `Use a "moved" block from ${stored.address}`

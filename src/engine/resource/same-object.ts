@@ -11,6 +11,7 @@ import { cloudName } from "../../knowledge/conventions/names.ts";
 import { inUsualForm } from "../../knowledge/conventions/other-names.ts";
 import type { ResourceRecord } from "../../state/model.ts";
 import { equal } from "../../values/equality.ts";
+import { indexBy } from "../../values/graph.ts";
 import { looseEqual } from "../../values/loose-equality.ts";
 import type { ObjectValue, Value } from "../../values/value.ts";
 import { isEmpty, isList, own } from "../../values/value.ts";
@@ -126,6 +127,25 @@ export function objectGroup(object: Identified): string {
 /** The group within its own type and spelling. State holds digests of this, so it must not change as more is known. */
 export function groupAsDeclared({ provider, type, attributes }: Identified): string {
   return `${provider.source} ${type} ${tellingId(provider.source, attributes) ?? cloudName(attributes) ?? ""}`;
+}
+
+/** Finds, among many items, those whose object is a given one. */
+export class ObjectIndex<Item> {
+  readonly #byGroup: ReadonlyMap<string, readonly { readonly item: Item; readonly object: Identified }[]>;
+
+  constructor(items: readonly Item[], objectOf: (item: Item) => Identified | null | undefined) {
+    const entries = items.flatMap((item) => {
+      const object = objectOf(item);
+      return object ? [{ item, object }] : [];
+    });
+    this.#byGroup = indexBy(entries, ({ object }) => [objectGroup(object)]);
+  }
+
+  /** The items that compare with the object in one of these ways, in the order that they were given. */
+  matching(object: Identified, ...ways: readonly Sameness[]): Item[] {
+    const group = this.#byGroup.get(objectGroup(object)) ?? [];
+    return group.filter((each) => ways.includes(compareObjects(object, each.object))).map(({ item }) => item);
+  }
 }
 
 function asUsual({ type, provider, attributes, identity }: Identified): Identified {

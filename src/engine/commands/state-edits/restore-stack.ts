@@ -3,7 +3,7 @@ import { objectKey, type ResourceRecord } from "../../../state/model.ts";
 import { type Restoration, type Revise, restore } from "../../../state/restore.ts";
 import type { StackState } from "../../../state/stack-state.ts";
 import { indexBy } from "../../../values/graph.ts";
-import { mayBeSame, objectGroup } from "../../resource/same-object.ts";
+import { ObjectIndex } from "../../resource/same-object.ts";
 
 const GUARDS = ["protect", "retainOnDelete"] as const;
 
@@ -36,11 +36,9 @@ export function restoreStack(
 function keepGuards(...[records, since]: Parameters<Revise>): Revision {
   const revision: Revision = { broughtBack: [], guardsKept: [] };
   const byKey = indexBy(since, ({ record }) => [objectKey(record)]);
-  const byGroup = indexBy(since, ({ record }) => ("attributes" in record ? [objectGroup(record)] : []));
+  const objects = new ObjectIndex(since, ({ record }) => ("attributes" in record ? record : undefined));
   for (const [key, record] of [...records].sort(([a], [b]) => a.localeCompare(b))) {
-    const same = (byGroup.get(objectGroup(record)) ?? []).filter(
-      (each) => "attributes" in each.record && mayBeSame(record, each.record),
-    );
+    const same = objects.matching(record, "same", "unsure");
     // The object may have another address by now. If it has another name instead, its address has to tell.
     const last =
       same.findLast((each) => each.fate === "held" && objectKey(each.record) === key) ??

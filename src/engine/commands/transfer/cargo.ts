@@ -3,7 +3,7 @@ import { selects } from "../../../values/address.ts";
 import { dependenciesCovering, dependencyEdges, followingMoves } from "../../../values/dependencies.ts";
 import { indexBy } from "../../../values/graph.ts";
 import { type Problem, StillpointError } from "../../../values/problem.ts";
-import { compareObjects, objectGroup } from "../../resource/same-object.ts";
+import { ObjectIndex } from "../../resource/same-object.ts";
 import { checkNewAddress, renamed, select } from "../state-edits/edits.ts";
 
 export interface Selection {
@@ -101,12 +101,12 @@ function departures({ resources, pending, notes }: State, selector: string, plac
 /** `held` is what the destination has. */
 export function refuseClashes({ arriving }: Cargo, held: readonly ResourceRecord[], pending: State["pending"]): void {
   const taken = new Set([...held, ...pending.values()].map(({ address }) => address));
-  const byGroup = indexBy(held, (record) => [objectGroup(record)]);
+  const objects = new ObjectIndex(held, (record) => record);
   const problems = arriving.flatMap((record): Problem[] => {
     const { address } = record;
     if (taken.has(address))
       return [{ address, message: "The destination has this address already.", detail: "Choose another, with --as." }];
-    const twin = byGroup.get(objectGroup(record))?.find((other) => compareObjects(record, other) === "same");
+    const [twin] = objects.matching(record, "same");
     if (!twin) return [];
     const detail = "Drop one of the two records, with `stillpoint state forget`.";
     return [{ address, message: `The destination manages the same object already, as ${twin.address}.`, detail }];
