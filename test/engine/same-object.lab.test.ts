@@ -251,3 +251,28 @@ test("foreign servers of one name in two databases are two objects", async () =>
   const found = databases.map((database) => postgresql().query("select srvname from pg_foreign_server", database));
   expect(await Promise.all(found)).toEqual([[], [{ srvname: "remote" }]]);
 });
+
+const SHARED_MAP = {
+  typed: (name: string) => `p.resource("kubernetes_config_map_v1", "m", { metadata: { name: "${name}" } });`,
+  manifest: (name: string, options = "{}") =>
+    `p.resource("kubernetes_manifest", "m", { manifest: { apiVersion: "v1", kind: "ConfigMap", metadata: { name: "${name}", namespace: "default" } } }, ${options});`,
+};
+
+test("an object that one stack has as a manifest and another by its type is deleted by neither", async () => {
+  const { project, declare } = await projectOn("kubernetes");
+  const adopt = '{ adopt: "apiVersion=v1,kind=ConfigMap,namespace=default,name=both" }';
+  declare(`if (s.stackName === "prod") ${SHARED_MAP.typed("both")} else ${SHARED_MAP.manifest("both", adopt)}`);
+  for (const name of ["prod", "dev"]) await project.apply("--stack", name);
+  for (const [name, other] of [
+    ["dev", "prod"],
+    ["prod", "dev"],
+  ] as const) {
+    const { stderr } = await project.run("destroy", "--yes", "--stack", name);
+    expect(stderr).toContain(`the stack "${other}" manages the same object`);
+  }
+  const path = "/api/v1/namespaces/default/configmaps/both";
+  expect(await kubernetes().api("GET", path)).toBeDefined();
+  await project.succeed("state", "forget", "kubernetes_manifest.m", "--stack", "dev");
+  await project.succeed("destroy", "--yes", "--stack", "prod");
+  expect(await kubernetes().api("GET", path)).toBeUndefined();
+});

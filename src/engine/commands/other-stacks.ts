@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import { kindOfObject } from "../../knowledge/conventions/other-names.ts";
+import { mayShareObjects } from "../../knowledge/conventions/other-names.ts";
 import type { Environment } from "../../providers/provider.ts";
 import { otherStatesIn } from "../../state/ownership/projects.ts";
 import { atMost } from "../../state/patience.ts";
@@ -31,14 +31,14 @@ async function stacksIn(store: string, directory: string, own: StackSettings, en
   const read = async (name: string): Promise<OtherStack> => {
     const state = stateOf(name);
     const replay = await state.readSealed();
-    const byType = indexBy([...replay.contents.resources.values()], ({ type }) => [kindOfObject(type)]);
+    const byType = indexBy([...replay.contents.resources.values()], ({ type }) => [type]);
     return {
       name,
       importedFrom: otherStatesIn(replay).flatMap(({ event, folder, translated }) =>
         event === "import" ? (translated?.folder ?? folder ?? []) : [],
       ),
       async recordsOf(type) {
-        const records = byType.get(kindOfObject(type)) ?? [];
+        const records = [...byType].flatMap(([other, ofType]) => (mayShareObjects(type, other) ? ofType : []));
         const keys = records.some(isSealed) ? await state.keysOf(replay).catch(passOver) : undefined;
         return records.flatMap((record) => openRecord(record, keys ? [keys] : []) ?? []);
       },

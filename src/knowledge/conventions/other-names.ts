@@ -31,6 +31,8 @@ const FOLDED_NAMES: Readonly<Record<string, string>> = {
   vault_okta_auth_backend_group: "group_name",
 };
 
+const MANIFEST = "kubernetes_manifest";
+
 /** Any other API group is a custom resource's, whose kind may be called like one of Kubernetes's own. */
 const BUILT_IN_GROUP = /^[^.]*$|\.k8s\.io$/;
 
@@ -40,8 +42,13 @@ interface Typed {
   readonly attributes: ObjectValue;
 }
 
-/** Equal for two types whose resources can write the same object. A manifest's is told only by `inUsualForm`. */
-export function kindOfObject(type: string): string {
+/** Whether resources of two types can write the same object. A manifest can be of any kind. */
+export function mayShareObjects(one: string, other: string): boolean {
+  const kinds = [one, other].map(kindOfObject);
+  return kinds[0] === kinds[1] || (kinds.includes(MANIFEST) && kinds.every((kind) => kind.startsWith("kubernetes_")));
+}
+
+function kindOfObject(type: string): string {
   const kubernetes = /^kubernetes_(\w+?)(_v\d+((alpha|beta)\d+)?)?$/.exec(type)?.[1];
   if (kubernetes) return `kubernetes_${kubernetes.replaceAll("_", "")}`;
   return OTHER_TYPES.reduce((name, [other, usual]) => name.replace(other, usual), type);
@@ -50,7 +57,7 @@ export function kindOfObject(type: string): string {
 /** With the type, the id and the name that every way of declaring the object has in common. */
 export function inUsualForm(type: string, attributes: ObjectValue): Typed {
   const kind = kindOfObject(type);
-  if (kind === "kubernetes_manifest") return asTypedObject(attributes) ?? { type: kind, attributes };
+  if (kind === MANIFEST) return asTypedObject(attributes) ?? { type: kind, attributes };
   // A type with a field manager writes only some fields of an object.
   if (kind.startsWith("kubernetes_") && !Object.hasOwn(attributes, "field_manager"))
     return { type: kind, attributes: namedBy(valueAt(attributes, ["metadata", 0])) ?? attributes };
