@@ -276,3 +276,12 @@ test("an object that one stack has as a manifest and another by its type is dele
   await project.succeed("destroy", "--yes", "--stack", "prod");
   expect(await kubernetes().api("GET", path)).toBeUndefined();
 });
+
+test.each(["1", "10"])("two records of one extension are destroyed together, %s at a time", async (parallelism) => {
+  const { project, declare } = await projectOn("postgresql");
+  declare(...["a", "b"].map((name) => `p.resource("postgresql_extension", "${name}", { name: "citext" });`));
+  await project.apply("--parallelism", "1");
+  await project.succeed("destroy", "--yes", "--parallelism", parallelism);
+  expect(await postgresql().query("select 1 from pg_extension where extname = 'citext'")).toEqual([]);
+  expect((await project.succeed("state", "list")).stdout).not.toContain("postgresql_extension");
+});

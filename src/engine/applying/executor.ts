@@ -338,7 +338,7 @@ export class Executor implements TaskMakers {
       // One that is made again under its name has to go first, whoever else holds it.
       const name = nameClaimed(resourceType.type, step.args.config);
       const keepsName = name !== undefined && name === nameHeldBy(refreshed);
-      if (keepsName) await this.#writes.delete(resourceType, refreshed);
+      if (keepsName) await this.#holders.delete(resourceType, refreshed);
       if (keepsName || (await this.#holders.deleteUnlessHeld(resourceType, refreshed)))
         this.missing.add(refreshed.address);
     };

@@ -4,8 +4,9 @@ import { hasNoServer } from "../../knowledge/conventions/identity.ts";
 import type { ResourceRecord } from "../../state/model.ts";
 import { indexBy } from "../../values/graph.ts";
 import type { Round } from "../planning/round.ts";
+import { mayYetAppear, readRecord } from "../resource/reads.ts";
 import { isKnownGone, type ResourceType } from "../resource/records.ts";
-import { compareObjects, nameClaimed, nameHeldBy, objectGroup } from "../resource/same-object.ts";
+import { compareObjects, isIdentified, nameClaimed, nameHeldBy, objectGroup } from "../resource/same-object.ts";
 import type { ResourceStep } from "../resource/steps.ts";
 import type { Writes, Written } from "../resource/writes.ts";
 
@@ -13,6 +14,11 @@ interface Turn {
   readonly operation: "create" | "delete";
   readonly name: string;
   readonly done: Promise<unknown>;
+}
+
+interface Deletion {
+  readonly record: ResourceRecord;
+  readonly done: Promise<void>;
 }
 
 /** Which addresses go on managing which objects, as the writes of a round come in. */
@@ -23,6 +29,8 @@ export class Holders {
   #byGroup?: Map<string, string[]>;
   /** Those that run or wait. Each has a slot of the run, so they are few. */
   readonly #turns = new Set<Turn>();
+  /** By group: the deletes that have begun. */
+  readonly #deletions = new Map<string, Deletion[]>();
 
   constructor(
     { steps, deletions }: Round,
@@ -56,12 +64,29 @@ export class Holders {
     const { run, journal } = this.writes;
     return this.#inTurn("delete", nameHeldBy(record), async () => {
       const holder = this.#holderOf(record);
-      if (holder === undefined) return this.writes.delete(resourceType, record).then(() => true);
+      if (holder === undefined) return this.delete(resourceType, record).then(() => true);
       await journal.record({ op: "remove", id: { address, deposed } });
       const message = `Its old object is not deleted, since ${holder} manages it now.`;
       run.emit({ event: "warning", problem: { address, message } });
       return false;
     });
+  }
+
+  /** Of two records of one object, the second waits for the first, since many providers fail to delete what is gone. */
+  delete(resourceType: ResourceType, record: ResourceRecord): Promise<void> {
+    if (hasNoServer(record.provider.source) || !isIdentified(record)) return this.writes.delete(resourceType, record);
+    const group = objectGroup(record);
+    const begun = this.#deletions.get(group) ?? [];
+    const twin = begun.findLast((each) => compareObjects(record, each.record) === "same");
+    const done = twin ? this.#deleteAfter(twin, resourceType, record) : this.writes.delete(resourceType, record);
+    this.#deletions.set(group, [...begun, { record, done }]);
+    return done;
+  }
+
+  /** Only a read shows that the two were one. If that or the twin's delete has failed, this delete is sent. */
+  async #deleteAfter(twin: Deletion, resourceType: ResourceType, record: ResourceRecord): Promise<void> {
+    const found = await twin.done.then(() => readRecord(resourceType, record)).catch(() => record);
+    return this.writes.delete(resourceType, record, { isGone: found === null && !mayYetAppear(record) });
   }
 
   /** Keeps the creates and the deletes of one name apart in time, so that a delete knows of each create before it. */

@@ -119,6 +119,11 @@ function compareWithin(a: Identified, b: Identified, id: string | undefined, dif
   return isAlike || (isNamedByArgument && !listsOtherMembers) ? "same" : "unsure";
 }
 
+/** Whether an id or a name says which object it is. All others of a type share one group. */
+export function isIdentified({ provider, attributes }: Identified): boolean {
+  return (tellingId(provider.source, attributes) ?? cloudName(attributes)) !== undefined;
+}
+
 /** Only records with the same group can be one object, so it serves as an index. */
 export function objectGroup(object: Identified): string {
   return groupAsDeclared(asUsual(object));

@@ -1,7 +1,6 @@
 // Which resources may manage the same thing. Two of one provider are tied when one offers a key that the other seeks,
 // so that the ties among many can be found through an index. A tie alone is no evidence: see `fights.ts`.
 
-import { tellingId } from "../../knowledge/conventions/identity.ts";
 import { isExclusive, isLink, sideEffectsOn } from "../../knowledge/conventions/managed-elsewhere.ts";
 import { cloudName, NAMING_PATHS } from "../../knowledge/conventions/names.ts";
 import type { ResourceRecord } from "../../state/model.ts";
@@ -9,7 +8,7 @@ import { parseAddress } from "../../values/address.ts";
 import { dependenciesCovering } from "../../values/dependencies.ts";
 import { valueAt } from "../../values/path.ts";
 import { isList, isObject, type ObjectValue, textsIn } from "../../values/value.ts";
-import { objectGroup } from "./same-object.ts";
+import { isIdentified, objectGroup } from "./same-object.ts";
 
 /** Longer texts are documents, not names. */
 const MAX_NAME_LENGTH = 512;
@@ -60,11 +59,10 @@ export function namesOf({ attributes }: ResourceRecord): string[] {
 }
 
 function sharedTies(record: ResourceRecord): string[] {
-  const { type, provider, attributes, config = {} } = record;
+  const { type, attributes, config = {} } = record;
   const isNamed = cloudName(attributes) !== undefined;
-  const isIdentified = isNamed || tellingId(provider.source, attributes) !== undefined;
   // Many services take a name in any case.
-  const object = isIdentified ? [`object ${objectGroup(record).toLowerCase()}`] : [];
+  const object = isIdentified(record) ? [`object ${objectGroup(record).toLowerCase()}`] : [];
   if (isNamed && !isLink(type)) return object;
   const kind = isLink(type) ? "link" : ALIKE;
   const shared = Object.entries(config).filter(

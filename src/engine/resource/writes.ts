@@ -155,7 +155,8 @@ export class Writes {
     return later ? { ...updated, later: async () => this.#keep(await later()) } : this.#keep(updated);
   }
 
-  async delete(resourceType: ResourceType, record: ResourceRecord): Promise<void> {
+  /** With `isGone`, the provider is not asked, and all else happens as usual. */
+  async delete(resourceType: ResourceType, record: ResourceRecord, { isGone = false } = {}): Promise<void> {
     const { provider, ref, type } = resourceType;
     const { address, deposed, dependencies } = record;
     this.gate(record, "delete");
@@ -163,7 +164,7 @@ export class Writes {
     return journalledWrite<void>(this, {
       intent: { address, deposed, action: "delete", type, provider: ref, secrets: [], dependencies },
       about: address,
-      send: () => provider.delete(type, record),
+      send: async () => (isGone ? { object: null, diagnostics: [] } : provider.delete(type, record)),
       conclude: (result) => {
         const { object, diagnostics } = result;
         if (diagnostics.some(isError))
