@@ -54,7 +54,15 @@ interface Reread {
 
 const DRIFTED = "It changed during this apply, after it was last read. The next plan shows how.";
 
-function undoneBy({ address, deposed }: ResourceRecord, isMissing: boolean): string {
+/** Which deletion may account for what a read found. A `twin` had nearly the id of an object that is now missing. */
+function blame(stored: ResourceRecord, { isMissing, hasGained }: Reread, deleted: readonly ResourceRecord[]) {
+  const twin = isMissing ? deleted.find((each) => haveSimilarIds(each, stored)) : undefined;
+  // Mending may mean a second replacement, so an old object is blamed only for values that have been taken away.
+  const hasOnlyLost = !isMissing && !hasGained;
+  return { twin, culprit: twin ?? deleted.find(({ deposed }) => !deposed || hasOnlyLost) };
+}
+
+function undoneBy({ address, deposed }: ResourceRecord, { isMissing }: Reread): string {
   const deleted = deposed ? `the old object of ${address}` : address;
   return `It ${isMissing ? "is not found" : "has changed"} since ${deleted} was deleted. The two may have overlapped.`;
 }
@@ -94,20 +102,17 @@ export class Recheck {
     const deleted = this.#deletedBeside(stored);
     const hasLostRival = this.effects.undoneRivals.has(stored.address);
     const found = await this.#readAgain({ ...tracked, record: start }, hasLostRival || deleted.length > 0);
-    const { record: reread, hasDrifted = false, isMissing = false } = found;
-    const twin = isMissing ? deleted.find((each) => haveSimilarIds(each, stored)) : undefined;
-    // Mending may mean a second replacement, so an old object is blamed only for values that have been taken away.
-    const culprit = twin ?? deleted.find(({ deposed }) => !deposed || !(isMissing || found.hasGained));
-    const mayBeUndone = hasLostRival || culprit !== undefined;
-    if (hasDrifted && (culprit || !mayBeUndone)) {
-      const message = culprit ? undoneBy(culprit, isMissing) : DRIFTED;
+    const { twin, culprit } = blame(stored, found, deleted);
+    const isUndone = found.hasDrifted === true && (hasLostRival || culprit !== undefined);
+    if (found.hasDrifted && (culprit || !hasLostRival)) {
+      const message = culprit ? undoneBy(culprit, found) : DRIFTED;
       this.run.emit({ event: "warning", problem: { address: stored.address, message } });
     }
-    const read = this.#withRivalsNamed(tracked, reread);
+    const read = this.#withRivalsNamed(tracked, found.record);
     const receipts = withoutEndedFights(this.state, read);
     const hasEndedFight = receipts.length < read.receipts.length;
     const record = hasEndedFight ? { ...read, receipts } : read;
-    const needsMending = hasEndedFight || (hasDrifted && mayBeUndone);
+    const needsMending = hasEndedFight || isUndone;
     if (record === stored && !needsMending) return undefined;
     const observation = { resource, observed: record.attributes, knowledge: this.knowledge };
     const shown = record.owed ? record.receipts.filter(({ kind }) => kind === "gone") : record.receipts;
