@@ -285,3 +285,45 @@ test.each(["1", "10"])("two records of one extension are destroyed together, %s 
   expect(await postgresql().query("select 1 from pg_extension where extname = 'citext'")).toEqual([]);
   expect((await project.succeed("state", "list")).stdout).not.toContain("postgresql_extension");
 });
+
+test("a create-first grant that would outlive the renaming of its role is refused, and the advice revokes it", async () => {
+  const { project, declare } = await projectOn("postgresql");
+  await postgresql().query("create table wages (); create table sales ()");
+  const grant = (name: string, table: string, createBeforeDestroy: boolean) =>
+    declare(
+      `const role = p.resource("postgresql_role", "r", { name: "${name}" }).name;`,
+      `const on = { database: "postgres", schema: "public", object_type: "table", objects: ["${table}"] };`,
+      `p.resource("postgresql_grant", "g", { ...on, role, privileges: ["SELECT"] }, ${JSON.stringify({ createBeforeDestroy })});`,
+    );
+  const granted = () =>
+    postgresql().query(
+      "select grantee, table_name from information_schema.table_privileges where grantee in ('payroll', 'vendor')",
+    );
+  grant("payroll", "wages", true);
+  await project.apply();
+
+  grant("vendor", "sales", true);
+  expect((await project.run("plan")).output).toMatch(/deleted after\s+postgresql_role.r is renamed/);
+  expect(await project.run("apply", "--yes", "--allow-replace")).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining("--allow-replace postgresql_grant.g"),
+  });
+  expect(await granted()).toEqual([{ grantee: "payroll", table_name: "wages" }]);
+
+  grant("vendor", "sales", false);
+  await project.apply("--allow-replace");
+  expect(await granted()).toEqual([{ grantee: "vendor", table_name: "sales" }]);
+  await checkQuiet(project);
+});
+
+test("what is only named after a renamed object is replaced create-first as usual", async () => {
+  const { project, declare } = await projectOn("postgresql");
+  for (const name of ["elder", "younger"]) {
+    declare(
+      `const { name } = p.resource("postgresql_role", "r", { name: "${name}" });`,
+      'p.resource("postgresql_physical_replication_slot", "s", { name }, { createBeforeDestroy: true });',
+    );
+    expect((await project.apply("--allow-replace")).output).not.toContain("is renamed");
+  }
+  expect(await postgresql().query("select slot_name from pg_replication_slots")).toEqual([{ slot_name: "younger" }]);
+});

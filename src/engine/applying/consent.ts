@@ -1,6 +1,7 @@
 import { selects } from "../../values/address.ts";
 import type { Problem } from "../../values/problem.ts";
 import { shellWord } from "../../values/shell-word.ts";
+import { renamedBeforeDelete, TO_DELETE_FIRST, whyLeftBehind } from "../planning/renamed-parents.ts";
 import type { Round } from "../planning/round.ts";
 import { siblingPrograms } from "../planning/siblings.ts";
 import { type ApplyOptions, type Change, renameAdvice } from "../run/model.ts";
@@ -26,6 +27,9 @@ export function missingConsent({ plan, planner }: Round, { allowReplace = [], re
       return `It would be deleted, and made again as ${renamedTo}. ${keep} To go ahead, pass --allow-replace ${shellWord(address)}.`;
     }
     if (!replacement || replace.includes(address) || named.includes(address) || hasOption(address)) return undefined;
+    const parent = renamedBeforeDelete(planner, planner.stepAt(address));
+    if (parent !== undefined)
+      return `${whyLeftBehind(parent)} ${TO_DELETE_FIRST} To go ahead, allow it by name: --allow-replace ${shellWord(address)}`;
     const { paths, certain, tagsOnly, cause, triggeredBy } = replacement;
     if (isAllowed(address) && !tagsOnly) return undefined;
     const why =

@@ -4,6 +4,7 @@ import { needsOf } from "../../program/needs.ts";
 import type { ResourceRecord } from "../../state/model.ts";
 import { dependenciesCovering, followingMoves, isScope, membersAmong } from "../../values/dependencies.ts";
 import { indexBy } from "../../values/graph.ts";
+import { isRenamedInPlace } from "../planning/renamed-parents.ts";
 import type { Round } from "../planning/round.ts";
 import { nameClaimed, nameHeldBy } from "../resource/same-object.ts";
 import { type DeleteStep, makesNewObject, type ResourceStep } from "../resource/steps.ts";
@@ -148,11 +149,6 @@ function orderRemovals(
     if (isRenamedInPlace(step)) afterReplaced(task, covering);
   }
   return gates;
-}
-
-function isRenamedInPlace({ action, refreshed, declaration, live }: ResourceStep): boolean {
-  if (action !== "update" || !refreshed?.config) return false;
-  return nameHeldBy(refreshed) !== nameClaimed(declaration.type, live.config);
 }
 
 /** Creates wait for the deletes of their type. One gate for each type keeps the number of edges linear. */

@@ -5,6 +5,7 @@ import type { ResourceStep } from "../resource/steps.ts";
 import type { Run } from "../run/run.ts";
 import { overwrittenRivals } from "./overwritten-rivals.ts";
 import type { Planner } from "./planner.ts";
+import { renamedParentWarnings } from "./renamed-parents.ts";
 import { siblingWarnings } from "./siblings.ts";
 
 export function warningsOf(planner: Planner, steps: readonly ResourceStep[]): Problem[] {
@@ -15,6 +16,7 @@ export function warningsOf(planner: Planner, steps: readonly ResourceStep[]): Pr
     ...protectionWarnings(planner.run, steps),
     ...idleMoves(planner, steps),
     ...steps.flatMap((step) => rivalWarnings(planner, step)),
+    ...steps.flatMap((step) => renamedParentWarnings(planner, step)),
     ...planner.warnings,
     ...planner.providerWarnings.takeForPlan(),
   ]);

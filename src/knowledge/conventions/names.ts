@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { fingerprint } from "../../values/equality.ts";
-import { valueAt } from "../../values/path.ts";
-import { isEmpty, isKnown, type ObjectValue } from "../../values/value.ts";
+import { formatPath, type Path, valueAt } from "../../values/path.ts";
+import { isEmpty, isKnown, type ObjectValue, textsIn } from "../../values/value.ts";
 
 /** The arguments that commonly give an object its name in the cloud. */
 const NAME_PATHS = [
@@ -39,6 +39,15 @@ export function cloudName(object: ObjectValue): string | undefined {
   const names = NAME_PATHS.map((path) => valueAt(config, path));
   const places = PLACE_PATHS.map((path) => valueAt(config, path));
   return isEmpty(names) || !isKnown([names, places]) ? undefined : fingerprint("dynamic", [names, places]);
+}
+
+/** The names that an object has of its own, without those of the place that it is in. */
+export function namesGiven(object: ObjectValue): string[] {
+  return NAME_PATHS.flatMap((path) => textsIn(valueAt(object, path))).filter((name) => name !== "");
+}
+
+export function isNamePath(path: Path): boolean {
+  return NAME_PATHS.some((each) => formatPath(each) === formatPath(path));
 }
 
 export function isNameUnknown(config: ObjectValue): boolean {
