@@ -1,7 +1,7 @@
 // The least that a job can cost: only its provider calls, ten at a time, with no program, graph, journal or output.
 import { readFileSync } from "node:fs";
 import pLimit from "p-limit";
-import { restrainOptimiser } from "../src/cli/optimiser.ts";
+import { releaseOptimiserIfLarge, restrainOptimiser } from "../src/cli/optimiser.ts";
 import { openCatalog } from "../src/providers/install/catalog.ts";
 import type { RemoteObject } from "../src/providers/provider.ts";
 import { conform } from "../src/values/conform.ts";
@@ -18,6 +18,7 @@ export interface FloorJob {
 restrainOptimiser();
 const [file = "", command] = process.argv.slice(2);
 const { source, version, settings, records }: FloorJob = JSON.parse(readFileSync(file, "utf8"));
+releaseOptimiserIfLarge(records.length);
 const catalog = await openCatalog({ directory: process.cwd(), env: process.env, onProgress: () => undefined });
 const found = await catalog.find(source, version);
 const [schemas, provider] = await Promise.all([found.schemas(), found.start()]);

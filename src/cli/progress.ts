@@ -1,5 +1,6 @@
-import type { RunOptions } from "../engine/run/model.ts";
+import type { EngineEvent, RunOptions } from "../engine/run/model.ts";
 import type { CliContext } from "./context.ts";
+import { releaseOptimiserIfLarge } from "./optimiser.ts";
 import type { ParallelismFlags } from "./options.ts";
 import type { ProgressDisplay } from "./progress-display.ts";
 
@@ -19,7 +20,11 @@ export async function withProgress<T>(
   signal.addEventListener("abort", onAbort);
   progress.start();
   try {
-    return await work({ parallelism, signal, onEvent: (event) => progress.show(event) }, progress);
+    const onEvent = (event: EngineEvent) => {
+      if (event.event === "planning") releaseOptimiserIfLarge(event.total);
+      progress.show(event);
+    };
+    return await work({ parallelism, signal, onEvent }, progress);
   } finally {
     signal.removeEventListener("abort", onAbort);
     progress.stop();
